@@ -1,0 +1,35 @@
+# Language level, warnings and output folders shared by every target.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# Nothing measured runs in host code, and -O3 makes g++ 12 warn falsely about std::string.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+option(ASSAY_WERROR "Treat compiler warnings as errors" OFF)
+option(ASSAY_SANITIZE "Build host code with AddressSanitizer and UBSan" OFF)
+
+# Designated initialisers leave fields out on purpose. Host checks replay device arithmetic bit
+# for bit, so the compiler must not fuse it.
+set(assay_cxx_options -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                      -Wno-missing-field-initializers -ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  list(APPEND assay_cxx_options -Wno-restrict) # false reports inside std::string
+endif()
+if(ASSAY_WERROR)
+  list(APPEND assay_cxx_options -Werror)
+endif()
+if(ASSAY_SANITIZE)
+  list(APPEND assay_cxx_options -fsanitize=address,undefined -fno-sanitize-recover=undefined)
+  add_link_options($<HOST_LINK:-fsanitize=address> $<HOST_LINK:-fsanitize=undefined>)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${assay_cxx_options}>")
+include_directories(${PROJECT_SOURCE_DIR})
+
+include(GNUInstallDirs)
