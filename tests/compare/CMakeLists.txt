@@ -1,0 +1,12 @@
+add_executable(compare_tests diff_test.cpp fleet_test.cpp input_test.cpp program_test.cpp
+                             tables_test.cpp)
+set_target_properties(compare_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(compare_tests PRIVATE assay_compare GTest::gtest_main)
+target_compile_definitions(compare_tests PRIVATE
+  ASSAY_COMPARE="$<TARGET_FILE:assay-compare>"
+  ASSAY_VERSION="${PROJECT_VERSION}"
+  FAKE_BENCHMARK="${CMAKE_CURRENT_SOURCE_DIR}/fake-benchmark.sh")
+add_dependencies(compare_tests assay-compare)
+
+include(GoogleTest)
+gtest_discover_tests(compare_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

@@ -1,0 +1,184 @@
+#include "tools/compare/fleet.hpp"
+
+#include "tests/compare/synthetic.hpp"
+
+namespace assay::compare {
+namespace {
+
+const std::string bus = "cuda/bus/download_pinned/bytes:1024/manual_time";
+const std::string gemm = "cuda/gemm/tiled/f32/n:64/manual_time";
+
+// Each finding as "host case: reason [cause]".
+std::vector<std::string> findings_of(const Runs& runs, const FleetOptions& options = {},
+                                     const Runs& expected = {}) {
+  const std::vector<Member> members = members_of(runs);
+  std::vector<std::string> lines;
+  for (const Finding& one : examine_fleet(members, members_of(expected), options).findings) {
+    lines.push_back(fmt::format("{} {}: {} [{}]", one.host, CaseName(one.case_name).workload,
+                                one.reason, one.cause));
+  }
+  return lines;
+}
+
+Runs nodes(int count) {
+  Runs runs;
+  for (int i = 0; i < count; ++i) {
+    runs.push_back(
+        run_of({timed(bus, 100), timed(gemm, 100)}, {{"host_name", fmt::format("n{}", i)},
+                                                     {"cuda_device", "H100"},
+                                                     {"cuda_driver", "580"},
+                                                     {"cuda_uuid", fmt::format("GPU-{}", i)},
+                                                     {"cuda_pcie_width", "16"},
+                                                     {"cuda_loaded_clock_mhz", "1980"}}));
+  }
+  return runs;
+}
+
+// One file in which rank i has host "n<i>".
+Run job(std::size_t ranks) {
+  Run run = run_of({});
+  for (std::size_t i = 0; i < ranks; ++i)
+    run.ranks.push_back({{"host", fmt::format("n{}", i)}, {"cuda_device", "H100"}});
+  return run;
+}
+
+void expect_exactly_the_slow_devices(std::size_t slow, double slowdown, unsigned seed) {
+  Noise noise(seed);
+  Runs runs{job(2000)};
+  for (int i = 0; i < 20; ++i) {
+    Case& row = runs[0].cases.emplace_back(timed(fmt::format("cuda/w{}/v", i), 1));
+    for (std::size_t rank = 0; rank < 2000; ++rank) {
+      row.rank_times.push_back(1e6 * (i + 1) * noise.factor(0.005) * (rank < slow ? slowdown : 1));
+    }
+  }
+  const std::vector<Member> members = members_of(runs);
+  const Fleet fleet = examine_fleet(members, {}, {});
+  EXPECT_EQ(fleet.findings.size(), slow * 20);
+  for (const Finding& finding : fleet.findings) {
+    ASSERT_LT(finding.member->device.rank, slow);
+    ASSERT_NEAR(finding.ratio.value_or(0), slowdown, 0.03 * slowdown);
+  }
+}
+
+TEST(CompareFleetQuality, FindsOneHalfSpeedDeviceAndNoOther) {
+  for (unsigned seed = 0; seed < 5; ++seed) expect_exactly_the_slow_devices(1, 2, seed);
+}
+TEST(CompareFleetQuality, FindsThemWhenThirtyPercentAreSlow) {
+  expect_exactly_the_slow_devices(600, 2, 1);
+}
+TEST(CompareFleetQuality, FindsThemWhenMostAreALittleSlow) {
+  expect_exactly_the_slow_devices(1200, 1.15, 1);
+}
+
+TEST(CompareFleetQuality, WidensTheLimitForANoisyCase) {
+  Noise noise(1);
+  Runs runs = nodes(500);
+  for (OneRun& run : runs) run.cases[0].time_ns *= noise.factor(0.08);
+  EXPECT_TRUE(findings_of(runs).empty());
+  runs[7].cases[0].time_ns = 200;
+  EXPECT_EQ(findings_of(runs).size(), 1U);
+}
+
+TEST(CompareFleet, FindsTheSlowerOfTwo) {
+  Runs runs = nodes(2);
+  runs[1].cases[1].time_ns = 200;
+  EXPECT_EQ(findings_of(runs),
+            std::vector<std::string>{
+                "n1 gemm: takes 2.00× as long as like devices (200 ns against 100 ns) []"});
+}
+
+TEST(CompareFleet, ComparesLikeDevicesOnly) {
+  Runs runs = nodes(4);
+  runs[3].context["cuda_device"] = "T4";
+  runs[3].cases = {timed(bus, 900), skipped(gemm)};
+  runs[2].context["cuda_shared_by"] = "4";
+  runs[2].cases[0].time_ns = 400;
+  EXPECT_TRUE(findings_of(runs).empty());
+}
+
+TEST(CompareFleet, NamesTheLikelyCause) {
+  Runs runs = nodes(8);
+  runs[1].context["cuda_pcie_width"] = "4";
+  runs[1].cases[0].time_ns = 400;
+  runs[2].context["cuda_loaded_clock_mhz"] = "990";
+  runs[2].context["cuda_throttled"] = "thermal";
+  runs[2].context["cuda_pcie_width"] = "8";  // no cause of a slow gemm
+  runs[2].cases[1].time_ns = 200;
+  runs[3].context["cuda_driver"] = "535";
+  runs[3].cases[1].time_ns = 150;
+  const auto findings = findings_of(runs);
+  ASSERT_EQ(findings.size(), 3U);
+  EXPECT_TRUE(has(findings[0], "[narrow PCIe link: x4 against x16]"));
+  EXPECT_TRUE(
+      has(findings[1], "[throttled (thermal); lower clock under load: 990 against 1980 MHz]"));
+  EXPECT_TRUE(has(findings[2], "[another driver: 535 against 580]"));
+}
+
+TEST(CompareFleet, FindsFailedFaultySkippedMissingAndUnfinished) {
+  Runs runs = nodes(8);
+  runs[0].cases[1] = failed(gemm);
+  runs[1].context["cuda_ecc_uncorrected"] = "2";
+  runs[2].cases.clear();
+  runs[2].context.insert({{"assay_status", "incomplete"}, {"assay_incomplete_reason", "hung"}});
+  runs[3].cases[1] = skipped(gemm);
+  runs[4].cases.pop_back();
+  const std::vector<std::string> expected{"n0 gemm: failed: wrong answer []",
+                                          "n1 : 2 uncorrected memory errors []",
+                                          "n2 : the run ended early: hung []",
+                                          "n3 gemm: skipped, though like devices ran it: no f64 []",
+                                          "n4 gemm: not run, though like devices ran it []"};
+  EXPECT_EQ(findings_of(runs), expected);
+  EXPECT_EQ(findings_of(runs, {.allow_missing = true}).size(), 4U);
+}
+
+TEST(CompareFleet, BlamesOnlyTheRankThatFailed) {
+  Runs runs{job(4)};
+  runs[0].cases = {failed(gemm)};
+  runs[0].cases[0].rank_messages[2] = "bad bit";
+  EXPECT_EQ(findings_of(runs), std::vector<std::string>{"n2 gemm: failed: bad bit []"});
+  runs[0].ranks[1].erase("cuda_device");
+  EXPECT_EQ(findings_of(runs).at(0), "n1 : rank 1 found no CUDA device []");
+}
+
+TEST(CompareFleet, HoldsAUniformlySlowFleetAgainstTheExpectedResult) {
+  Runs good = nodes(1);
+  good[0].cases[0].time_ns = 50;
+  good[0].context["cuda_pcie_width"] = "32";
+  EXPECT_TRUE(findings_of(nodes(3)).empty());
+  const auto findings = findings_of(nodes(3), {}, good);
+  ASSERT_EQ(findings.size(), 3U);
+  EXPECT_TRUE(
+      has(findings[0], "2.00× as long as expected (100 ns against 50.0 ns) [narrow PCIe link"));
+  good[0].context["cuda_device"] = "T4";
+  EXPECT_TRUE(has(error_of([&] { findings_of(nodes(3), {}, good); }), "needs the same model"));
+}
+
+TEST(CompareFleet, CountsEachCardOnceAndNamesTheShortHost) {
+  Runs runs = nodes(5);
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    Facts& context = runs[i].context;
+    context["host_name"] = fmt::format("n{}", i / 2);
+    context.insert({{"opencl_device", "H100"}, {"opencl_uuid", context["cuda_uuid"]}});
+  }
+  runs.push_back(runs[0]);
+  EXPECT_TRUE(findings_of(runs, {.expected_devices = 5}).empty());
+  const std::vector<std::string> expected{" : 1 device absent: 6 expected, 5 found []",
+                                          "n2 : has 1 device, where other hosts have 2 []"};
+  EXPECT_EQ(findings_of(runs, {.expected_devices = 6}), expected);
+  runs[3].context.erase("opencl_device");
+  EXPECT_EQ(findings_of(runs), std::vector<std::string>{
+                                   "n1 : not reached through OpenCL, though like devices were []"});
+}
+
+TEST(CompareFleet, WarnsOfANarrowLinkThatNoCaseShows) {
+  Runs runs = nodes(2);
+  runs[1].context["cuda_pcie_width"] = "8";
+  runs[1].context["cuda_pcie_width_max"] = "16";
+  const std::vector<Member> members = members_of(runs);
+  const Document document = describe_fleet(examine_fleet(members, {}, {}), members);
+  EXPECT_FALSE(document.found);
+  EXPECT_TRUE(has(printed(document), "n1    H100 (GPU-1)  PCIe link is x8 of a possible x16"));
+}
+
+}  // namespace
+}  // namespace assay::compare

@@ -1,0 +1,240 @@
+// backends, portability and export.
+#include <nlohmann/json.hpp>
+
+#include "tests/compare/synthetic.hpp"
+#include "tools/compare/anonymise.hpp"
+#include "tools/compare/backends.hpp"
+#include "tools/compare/export.hpp"
+#include "tools/compare/parse_results.hpp"
+#include "tools/compare/portability.hpp"
+
+namespace assay::compare {
+namespace {
+
+using Json = nlohmann::json;
+
+const Facts one_card{{"cuda_device", "H100"}, {"opencl_device", "H100"}};
+
+Json backends_of(const Runs& runs) {
+  const auto platforms = platforms_of(runs);
+  return Json::parse(printed(describe_backends(compare_backends(platforms)), Format::json));
+}
+
+TEST(CompareBackends, GivesThePublishedAquaDifferences) {
+  const Json phases =
+      backends_of({run_of({timed("cuda/aqua/qmc/qubits:72", 25.94e9,
+                                 {{"transfer_time", 1e9}, {"end_to_end_time", 32.77e9}}),
+                           timed("opencl/aqua/qmc/qubits:72", 42.17e9,
+                                 {{"transfer_time", 1.5e9}, {"end_to_end_time", 54.85e9}})},
+                          one_card)})["phases"][0];
+  EXPECT_NEAR(phases["kernel_difference"], 0.626, 5e-4);
+  EXPECT_NEAR(phases["transfer_difference"], 0.5, 1e-12);
+  EXPECT_NEAR(phases["kernel_and_transfer_difference"], 43.67 / 26.94 - 1, 1e-12);
+  EXPECT_NEAR(phases["end_to_end_difference"], 0.674, 5e-4);
+}
+
+TEST(CompareBackends, PairsOneCardAcrossFilesAndLeavesFailuresOutOfTheMean) {
+  const Json result = backends_of(
+      {run_of({timed("cuda/a/v", 100), timed("cuda/b/v", 100)}, {{"cuda_device", "H100"}}),
+       run_of({timed("opencl/a/v", 9000)}, {{"opencl_device", "Xeon"}}),
+       run_of({timed("opencl/a/v", 125), failed("opencl/b/v")}, {{"opencl_device", "H100"}})});
+  EXPECT_EQ(result["cases"].size(), 2U);
+  EXPECT_EQ(result["cases"][1]["note"], "failed on OpenCL: wrong answer");
+  EXPECT_EQ(result["summary"]["geometric_mean_ratio"], 1.25);
+  EXPECT_EQ(result["found"], true);
+}
+
+TEST(CompareBackends, HoldsKernelsOfBothBackEndsAgainstTheMatchingLibraryRow) {
+  const Json rows = backends_of(
+      {run_of({timed("cuda/gemm/cublas/f32/n:8", 90), timed("cuda/gemm/cublas/tf32/n:8", 10),
+               timed("opencl/gemm/tiled/f32/n:8", 100),
+               timed("opencl/gemm/tiled/f32/n:8/b:transposed", 100),
+               timed("cuda/stream/memcpy/f32/n:8", 100, {{"bytes", 64}}),
+               timed("cuda/stream/triad/f32/n:8", 150, {{"bytes", 96}})},
+              one_card)})["libraries"];
+  ASSERT_EQ(rows.size(), 2U);
+  EXPECT_DOUBLE_EQ(rows[0]["speed"], 1);
+  EXPECT_EQ(rows[1]["library"], "cuda/cublas");
+  EXPECT_DOUBLE_EQ(rows[1]["speed"], 0.9);
+}
+
+TEST(ComparePortability, MatchesThePublishedArithmetic) {
+  const PortabilityMetric five = portability_metric({1, 0.8, 0.5, 1, 0.2});
+  EXPECT_NEAR(five.harmonic_mean, 0.487805, 1e-6);
+  EXPECT_NEAR(five.sample_deviation.value_or(0), 0.346410, 1e-6);
+  EXPECT_NEAR(five.harmonic_deviation.value_or(0), 0.404346, 1e-6);
+  const PortabilityMetric unsupported = portability_metric({1, 0.8, 0.5, 0, 0.2});
+  EXPECT_EQ(unsupported.harmonic_mean, 0);
+  EXPECT_NEAR(unsupported.sample_deviation.value_or(0), 0.412311, 1e-6);
+  EXPECT_FALSE(unsupported.harmonic_deviation);
+  EXPECT_FALSE(portability_metric({0.5}).sample_deviation);
+}
+
+// A device of 1000 FLOP/s in f32, 500 in f64, and 100 B/s.
+Run device_with(const std::string& name, std::vector<Case> cases) {
+  Case cached = timed("opencl/stream/triad/f32/n:1", 1e9, {{"bytes", 900}});
+  cached.texts.set("label", "fits in cache");
+  cases.insert(cases.end(), {timed("opencl/flops/fma/f32", 1e9, {{"flops", 1000}}),
+                             timed("opencl/flops/fma/f64", 1e9, {{"flops", 500}}),
+                             timed("opencl/stream/triad/f32/n:9", 1e9, {{"bytes", 100}}), cached});
+  return run_of(cases, {{"opencl_device", name}});
+}
+
+Case kernel(double flops_per_second, double intensity,
+            const std::string& name = "opencl/nn/v/f32/n:1") {
+  return timed(name, 1e9, {{"flops", flops_per_second}, {"bytes", flops_per_second / intensity}});
+}
+
+Json portability_of(const Runs& runs, const PortabilityOptions& options = {}) {
+  const auto platforms = platforms_of(runs);
+  return Json::parse(
+      printed(describe_portability(assess_portability(platforms, options)), Format::json));
+}
+
+TEST(ComparePortability, PlacesKernelsUnderEachDevicesOwnRoofline) {
+  const Json result =
+      portability_of({device_with("x", {kernel(50, 2)}), device_with("y", {kernel(500, 20)}),
+                      device_with("z", {kernel(1, 10), kernel(1000, 10, "opencl/nn/v/f32/n:2")})});
+  EXPECT_EQ(result["efficiencies"][0]["bound"], "memory");
+  EXPECT_EQ(result["efficiencies"][1]["bound"], "compute");
+  const Json& metric = result["portability"][0];
+  EXPECT_NEAR(metric["portability"], 3.0 / 7, 1e-12);
+  EXPECT_NEAR(metric["sample_deviation"], 0.381881, 1e-6);
+  EXPECT_NEAR(metric["harmonic_deviation"], 0.280566, 1e-6);
+  EXPECT_EQ(metric["note"], "sizes differ");
+}
+
+TEST(ComparePortability, KeepsUnsupportedFailedAndNotRunApart) {
+  const auto with = [](std::vector<Case> cases) {
+    return portability_of({device_with("x", {kernel(50, 2)}), device_with("y", std::move(cases))});
+  };
+  const Json unsupported = with({skipped("opencl/nn/v/f32/n:1")});
+  EXPECT_EQ(unsupported["portability"][0]["portability"], 0);
+  EXPECT_EQ(unsupported["found"], false);
+  const Json broken = with({failed("opencl/nn/v/f32/n:1"), kernel(50, 2, "opencl/nn/v/f32/n:2")});
+  EXPECT_EQ(broken["portability"][0]["portability"], nullptr);
+  EXPECT_EQ(broken["portability"][0]["note"], "failed on y (OpenCL)");
+  EXPECT_EQ(broken["found"], true);
+  EXPECT_EQ(with({})["portability"][0]["note"], "not run on y (OpenCL)");
+  EXPECT_EQ(with({})["portability"][0]["portability"], nullptr);
+}
+
+TEST(ComparePortability, UsesTheCeilingOfThePrecisionAndFlagsMoreThanAll) {
+  const Json row = portability_of(
+      {device_with("x", {kernel(600, 99, "opencl/md/v/f64/n:1")})})["efficiencies"][0];
+  EXPECT_DOUBLE_EQ(row["efficiency"], 1.2);
+  EXPECT_TRUE(has(row["note"].get<std::string>(), "above 1"));
+}
+
+TEST(ComparePortability, NamesTheMissingCeilingOrTakesItFromAFlag) {
+  const Runs runs{run_of({kernel(50, 2)}, {{"opencl_device", "Xeon"}})};
+  EXPECT_TRUE(has(portability_of(runs)["efficiencies"][0]["note"].get<std::string>(),
+                  "opencl/stream/triad and opencl/flops/fma/f32"));
+  PortabilityOptions options{.given = {{"bytes", {{"xeon", 100}, {"", 7}}}, {"f32", {{"", 1000}}}}};
+  EXPECT_DOUBLE_EQ(portability_of(runs, options)["efficiencies"][0]["efficiency"], 0.25);
+  options.given["f64"] = {{"H100", 1}};
+  EXPECT_TRUE(
+      has(error_of([&] { portability_of(runs, options); }), "the devices are: Xeon (OpenCL)"));
+}
+
+TEST(ComparePortability, ApplicationEfficiencyIsAgainstTheBestRowThatDoesTheSameWork) {
+  const Runs runs{run_of({timed("opencl/gemm/tiled/f32/n:1", 100, {{"flops", 8}}),
+                          timed("cuda/gemm/cublas/f32/n:1", 80, {{"flops", 8}}),
+                          timed("cuda/gemm/part/f32/n:1", 1, {{"flops", 2}})},
+                         one_card)};
+  const Json result =
+      portability_of(runs, {.application_efficiency = true, .filter = Filter("^opencl")});
+  EXPECT_DOUBLE_EQ(result["portability"][0]["portability"], 0.8);
+}
+
+TEST(CompareExport, P3HasZeroForUnsupportedAndNoRowsForUnknown) {
+  const auto platforms =
+      platforms_of({device_with("x", {kernel(50, 2), kernel(50, 2, "opencl/md/v/f32")}),
+                    device_with("y", {skipped("opencl/nn/v/f32/n:1")})});
+  EXPECT_EQ(printed(p3_table(assess_portability(platforms, {})), Format::csv),
+            "problem,application,platform,fom,arch eff,app eff,size\n"
+            "assay,nn/v/f32,x (OpenCL),50,0.25,1,n:1\n"
+            "assay,nn/v/f32,y (OpenCL),0,0,0,n:1\n");
+}
+
+std::string exported(decltype(export_csv) write, const Runs& runs) {
+  std::ostringstream out;
+  write(runs, out);
+  return out.str();
+}
+
+Runs three_runs() {
+  Runs runs;
+  for (const double time : {100, 400, 200}) {
+    runs.push_back(run_of(
+        {timed("cuda/stream/triad/f32/n:8/manual_time", time, {{"bytes", 1000}}),
+         timed("=wait", time), time == 400 ? failed("flaky") : timed("flaky", 1), skipped("never")},
+        one_card));
+  }
+  return runs;
+}
+
+TEST(CompareExport, GbenchHasOneMedianRowPerGoodCase) {
+  const Json file = Json::parse(exported(export_gbench, three_runs()));
+  EXPECT_TRUE(file["context"]["caches"].is_array());
+  ASSERT_EQ(file["benchmarks"].size(), 2U);
+  const Json& row = file["benchmarks"][0];
+  EXPECT_EQ(row["run_type"], "iteration");
+  EXPECT_EQ(row["real_time"], 200);
+  EXPECT_EQ(row["cpu_time"], 200);
+  EXPECT_EQ(row["time_unit"], "ns");
+  EXPECT_EQ(row["bytes_per_second"], 5e9);
+}
+
+TEST(CompareExport, GithubIsBiggerIsBetterThroughout) {
+  const Json list = Json::parse(exported(export_github, three_runs()));
+  ASSERT_EQ(list.size(), 2U);
+  EXPECT_EQ(list[0]["unit"], "GB/s");
+  EXPECT_EQ(list[0]["value"], 5);
+  EXPECT_EQ(list[0]["range"], "± 3.82");
+  EXPECT_EQ(list[1]["unit"], "runs/s");
+  EXPECT_EQ(list[1]["value"], 5e6);
+}
+
+TEST(CompareExport, RefusesAMedianAcrossDevices) {
+  Runs runs = three_runs();
+  runs[1].context["cuda_device"] = "T4";
+  EXPECT_TRUE(has(error_of([&] { exported(export_gbench, runs); }), "differ in cuda_device"));
+}
+
+TEST(CompareExport, CsvHasOneRowPerCaseAndRun) {
+  const std::string csv = exported(export_csv, three_runs());
+  EXPECT_EQ(std::ranges::count(csv, '\n'), 13);
+  EXPECT_TRUE(has(
+      csv,
+      "workload,variant,type,status,message,time_ns,iterations,axis_n,bytes,bytes_per_second\n"));
+  EXPECT_TRUE(has(csv, ",cuda,stream,triad,f32,measured,,400,10,8,1000,2500000000\n"));
+  EXPECT_TRUE(has(csv, ",failed,wrong answer,,,,,\n"));
+  EXPECT_FALSE(has(csv, ",=wait"));
+}
+
+TEST(CompareExport, AnonymisedResultsHoldNoSecretAndStillRead) {
+  Runs runs = parse_results(
+      R"({"context": {"host_name": "secret1.secret.org", "executable": "/secret/assay",
+      "assay_command_line": "assay --secret", "cuda_device": "H100", "cuda_uuid": "GPU-secret", "cuda_pci_address": "0000:5ec:0",
+      "cuda_build_options": "-I/secret/include -DN=4/2", "paths": ["/secret"], "num_cpus": 4,
+      "ranks": [{"host": "secret1.secret.org", "cuda_uuid": "GPU-secret"}, {"host": "secret2", "cuda_device": "H100"}]},
+    "benchmarks": [{"name": "cuda/a", "real_time": 2, "rank_times": [1, 2], "slowest_host": "secret2"},
+      {"name": "cuda/b", "error_occurred": true, "error_message": "secret1:4 (GPU-secret, 0000:5ec:0) at '/secret/x.cl' 3 GB/s",
+       "failed_ranks": [{"rank": 1, "message": "on secret2."}]}]})",
+      "/secret/run.json");
+  anonymise({&runs});
+  for (const auto write : {export_assay, export_gbench, export_github, export_csv}) {
+    EXPECT_FALSE(has(exported(write, runs), "secret"));
+  }
+  const OneRun again = parse_results(exported(export_assay, runs), "f").at(0);
+  EXPECT_EQ(fact(again.context, "cuda_build_options"), "-I(path) -DN=4/2");
+  EXPECT_EQ(fact(again.context_json, "num_cpus"), "4");
+  EXPECT_EQ(fact(again.ranks.at(1), "host"), "host-2");
+  EXPECT_EQ(again.cases[0].rank_times, (std::vector<double>{1, 2}));
+  EXPECT_EQ(again.cases[1].message, "host-1:4 ((id), (id)) at '(path)' 3 GB/s");
+  EXPECT_EQ(again.cases[1].rank_messages.at(1), "on host-2.");
+}
+
+}  // namespace
+}  // namespace assay::compare

@@ -1,0 +1,148 @@
+#include "tools/compare/commands.hpp"
+
+#include <fmt/format.h>
+
+#include <ostream>
+
+#include "tools/compare/anonymise.hpp"
+#include "tools/compare/backends.hpp"
+#include "tools/compare/error.hpp"
+#include "tools/compare/export.hpp"
+#include "tools/compare/files.hpp"
+#include "tools/compare/text.hpp"
+
+namespace assay::compare {
+namespace {
+
+struct Inputs {
+  Runs runs;
+  Runs reference;
+};
+
+void select(const Filter& filter, Inputs& inputs) {
+  const bool in_runs = filter.apply(inputs.runs);
+  if (!filter.apply(inputs.reference) && !in_runs) filter.refuse_as_unmatched();
+}
+
+void note_incomplete_runs(const Runs& runs, Document& document) {
+  for (const Run& run : runs) {
+    if (const std::string reason = run.why_incomplete(); !reason.empty()) {
+      document.notes.push_back(fmt::format("{} ended early: {}", run.path, reason));
+    }
+  }
+}
+
+Document diff(const Request& request, const Inputs& inputs,
+              const std::vector<std::string>& crashes) {
+  Diff result = diff_runs(inputs.reference, inputs.runs, request.diff);
+  result.breakdowns.insert(result.breakdowns.begin(), crashes.begin(), crashes.end());
+  return describe_diff(result, inputs.reference, inputs.runs);
+}
+
+Document ab(const Request& request, std::ostream& progress) {
+  auto [sides, crashes] = run_sides(request.ab, progress);
+  Inputs inputs{.runs = std::move(sides[1]), .reference = std::move(sides[0])};
+  try {
+    if (!inputs.runs.empty()) {
+      select(request.filter, inputs);
+      return diff(request, inputs, crashes);
+    }
+  } catch (const Error&) {
+    if (crashes.empty()) throw;  // otherwise the crash is why there is nothing to compare
+  }
+  return {.tables = {{.key = "cases", .columns = {{"name"}, {"verdict"}, {"ratio"}}}},
+          .notes = crashes,
+          .conclusion = "A run broke down before anything could be compared.",
+          .found = true};
+}
+
+Document backends(const Runs& runs) {
+  const std::vector<Platform> platforms = platforms_of(runs);
+  const Backends result = compare_backends(platforms);
+  if (result.libraries.empty() && !result.any_failed &&
+      std::ranges::none_of(result.pairs, &BackendPair::timed)) {
+    throw Error(
+        "nothing to compare: no case was timed on both back ends of a device, and no kernel beside "
+        "its library row");
+  }
+  Document document = describe_backends(result);
+  note_incomplete_runs(runs, document);
+  return document;
+}
+
+Document fleet(const Request& request, const Inputs& inputs) {
+  const std::vector<Member> members = members_of(inputs.runs);
+  if (members.empty()) throw Error("the results name no device and hold no case");
+  return describe_fleet(examine_fleet(members, members_of(inputs.reference), request.fleet),
+                        members);
+}
+
+Document portability(const Request& request, const Runs& runs,
+                     Document (*describe)(const Portability&)) {
+  const std::vector<Platform> platforms = platforms_of(runs);
+  const Portability result = assess_portability(platforms, request.portability);
+  if (result.kernels.empty()) {
+    throw Error(
+        "no selected case belongs on a roofline; run assay's algorithms or applications, such as "
+        "gemm or hotspot3d, with stream and flops");
+  }
+  Document document = describe(result);
+  note_incomplete_runs(runs, document);
+  return document;
+}
+
+std::vector<std::string> export_runs(const Request& request, const Runs& runs, std::ostream& out) {
+  if (request.export_to == "gbench") return export_gbench(runs, out);
+  if (request.export_to == "github") return export_github(runs, out);
+  if (request.export_to == "assay") return export_assay(runs, out);
+  if (request.export_to == "csv") return export_csv(runs, out);
+  const Document table = portability(request, runs, p3_table);
+  if (table.tables.front().rows.empty())
+    throw Error("no workload's portability is known. " + table.notes.front());
+  print(table, Format::csv, true, out);
+  return table.notes;
+}
+
+Document answer(const Request& request, const Inputs& inputs, std::ostream& err) {
+  if (request.command == "diff") return diff(request, inputs, {});
+  if (request.command == "ab") return ab(request, err);
+  if (request.command == "backends") return backends(inputs.runs);
+  if (request.command == "fleet") return fleet(request, inputs);
+  return portability(request, inputs.runs, describe_portability);
+}
+
+}  // namespace
+
+int carry_out(const Request& request, std::ostream& out, std::ostream& err) {
+  Inputs inputs{read_runs(request.paths), read_runs(request.reference_paths)};
+  for (const Runs* runs : {&inputs.runs, &inputs.reference})
+    refuse_to_overwrite(request.output, *runs);
+  const bool needs_ceilings = request.command == "portability" || request.export_to == "p3";
+  if (!needs_ceilings && request.command != "ab") select(request.filter, inputs);
+  if (request.anonymise) anonymise({&inputs.runs, &inputs.reference});
+
+  int status = exit_nothing_found;
+  const auto write = [&](std::ostream& to) {
+    std::vector<std::string> remarks;
+    if (request.command == "export") {
+      remarks = export_runs(request, inputs.runs, to);
+    } else {
+      const Document document = answer(request, inputs, err);
+      print(document, request.format, request.all_rows, to);
+      if (request.format == Format::csv) remarks = document.notes;
+      if (request.format == Format::csv || !request.output.empty())
+        remarks.push_back(document.conclusion);
+      if (document.found) status = exit_found;
+    }
+    for (const std::string& remark : remarks) err << terminal_text(remark) << '\n';
+  };
+  if (request.output.empty()) {
+    write(out);
+    if (!out.flush()) throw Error("cannot write to standard output");
+  } else {
+    write_file(request.output, write);
+  }
+  return status;
+}
+
+}  // namespace assay::compare

@@ -1,0 +1,259 @@
+#include "tools/compare/document.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "tools/compare/ordered_groups.hpp"
+#include "tools/compare/text.hpp"
+
+namespace assay::compare {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Line = std::vector<std::string>;
+
+// A comment on GitHub holds 65,536 characters.
+constexpr std::size_t markdown_table_bytes = 45'000;
+constexpr std::size_t longest_markdown_notes = 20;
+constexpr std::size_t longest_text = 300;
+
+std::string shortened(std::string_view text) {
+  if (text.size() <= longest_text) return std::string(text);
+  std::size_t end = longest_text;
+  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80) --end;
+  return fmt::format("{}…", text.substr(0, end));
+}
+
+std::size_t width_of(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80; });
+}
+
+// What people see of a table: the headings, then the rows, without columns that are empty.
+struct Grid {
+  std::vector<Line> lines;
+  std::vector<bool> numeric;
+};
+
+Grid grid_of(const Table& table, bool all_rows, std::string (*escape)(std::string_view)) {
+  std::vector<const Row*> rows;
+  for (const Row& row : table.rows) {
+    if (all_rows || row.notable) rows.push_back(&row);
+  }
+  if (rows.empty() || table.title.empty()) return {};
+  Grid grid{.lines = std::vector<Line>(rows.size() + 1)};
+  for (std::size_t column = 0; column < table.columns.size(); ++column) {
+    const auto is_blank = [&](const Row* row) { return row->cells[column].text.empty(); };
+    if (table.columns[column].heading.empty() || std::ranges::all_of(rows, is_blank)) continue;
+    grid.numeric.push_back(table.is_numeric(column));
+    grid.lines[0].push_back(escape(table.columns[column].heading));
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      grid.lines[i + 1].push_back(escape(shortened(rows[i]->cells[column].text)));
+    }
+  }
+  return grid;
+}
+
+void print_aligned(const Grid& grid, std::ostream& out) {
+  std::vector<std::size_t> widths(grid.numeric.size());
+  for (const Line& line : grid.lines) {
+    for (std::size_t i = 0; i < line.size(); ++i)
+      widths[i] = std::max(widths[i], width_of(line[i]));
+  }
+  for (const Line& line : grid.lines) {
+    std::string text;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      const std::string padding(widths[i] - width_of(line[i]), ' ');
+      text += "  " + (grid.numeric[i] ? padding + line[i] : line[i] + padding);
+    }
+    out << text.substr(0, text.find_last_not_of(' ') + 1) << '\n';
+  }
+}
+
+void print_for_terminal(const Document& document, bool all_rows, std::ostream& out) {
+  for (const auto& line : document.opening) out << terminal_text(line) << '\n';
+  for (const Table& table : document.tables) {
+    const Grid grid = grid_of(table, all_rows, terminal_text);
+    if (grid.lines.empty()) continue;
+    out << '\n' << terminal_text(table.title) << '\n';
+    print_aligned(grid, out);
+  }
+  out << '\n';
+  for (const auto& note : document.notes) out << terminal_text(note) << '\n';
+  out << terminal_text(document.conclusion) << '\n';
+}
+
+void print_markdown_table(const Grid& grid, std::size_t bytes, std::ostream& out) {
+  std::size_t used = 0;
+  for (std::size_t i = 0; i < grid.lines.size(); ++i) {
+    const std::string line = fmt::format("| {} |\n", fmt::join(grid.lines[i], " | "));
+    if (used += line.size(); used > bytes && i > 0) {
+      out << fmt::format("\n{} left out for length.\n",
+                         count_of(grid.lines.size() - i, "more row"));
+      return;
+    }
+    out << line;
+    if (i > 0) continue;
+    for (const bool numeric : grid.numeric) out << (numeric ? "|--:" : "|---");
+    out << "|\n";
+  }
+}
+
+void print_markdown(const Document& document, bool all_rows, std::ostream& out) {
+  const auto sentence = [](std::string_view text) { return markdown_text(shortened(text)); };
+  out << "**" << sentence(document.conclusion) << "**\n";
+  for (const auto& line : document.opening) out << '\n' << sentence(line) << '\n';
+  const auto shown = std::ranges::count_if(document.tables, [](const Table& table) {
+    return !table.title.empty() && !table.rows.empty();
+  });
+  for (const Table& table : document.tables) {
+    const Grid grid = grid_of(table, all_rows, markdown_text);
+    if (grid.lines.empty()) continue;
+    out << "\n#### " << sentence(table.title) << "\n\n";
+    print_markdown_table(grid, markdown_table_bytes / shown, out);
+  }
+  const std::size_t notes = std::min(document.notes.size(), longest_markdown_notes);
+  if (notes > 0) out << '\n';
+  for (std::size_t i = 0; i < notes; ++i) out << "- " << sentence(document.notes[i]) << '\n';
+  if (notes < document.notes.size()) {
+    out << "- " << count_of(document.notes.size() - notes, "more note")
+        << " left out for length.\n";
+  }
+}
+
+void print_json(const Document& document, std::ostream& out) {
+  Json json = {{"found", document.found}, {"conclusion", document.conclusion}};
+  for (const auto& [key, cell] : document.summary) json["summary"][key] = value_json(cell);
+  json["notes"] = document.notes;
+  for (const Table& table : document.tables) {
+    if (table.key.empty()) continue;
+    Json& rows = json[table.key] = Json::array();
+    for (const Row& row : table.rows) {
+      Json& object = rows.emplace_back();
+      for (std::size_t i = 0; i < table.columns.size(); ++i) {
+        if (!table.columns[i].key.empty()) object[table.columns[i].key] = value_json(row.cells[i]);
+      }
+    }
+  }
+  out << json_text(json, 2) << '\n';
+}
+
+// Several tables become one, with a first column that says which table a row is from.
+void print_csv(const Document& document, std::ostream& out) {
+  std::vector<const Table*> tables;
+  for (const Table& table : document.tables) {
+    if (table.in_csv && !table.key.empty()) tables.push_back(&table);
+  }
+  std::vector<Cell> header;
+  OrderedGroups<std::size_t> places;
+  const auto add_column = [&](const std::string& key) {
+    if (key.empty() || places.find(key)) return;
+    places[key] = header.size();
+    header.emplace_back(key);
+  };
+  if (tables.size() > 1) add_column("table");
+  for (const Table* table : tables) {
+    for (const Column& column : table->columns) add_column(column.key);
+  }
+  print_csv_row(header, out);
+  for (const Table* table : tables) {
+    for (const Row& row : table->rows) {
+      std::vector<Cell> cells(header.size());
+      if (tables.size() > 1) cells[0] = table->key;
+      for (std::size_t i = 0; i < table->columns.size(); ++i) {
+        if (const auto* place = places.find(table->columns[i].key)) cells[*place] = row.cells[i];
+      }
+      print_csv_row(cells, out);
+    }
+  }
+}
+
+}  // namespace
+
+Cell Cell::number(std::optional<double> value, std::string (*format)(double)) {
+  Cell cell;
+  if (!value || !std::isfinite(*value)) return cell;
+  cell.value = *value;
+  if (format) cell.text = format(*value);
+  return cell;
+}
+
+Cell Cell::rate(std::optional<double> value, std::string_view unit) {
+  Cell cell = number(value, nullptr);
+  if (value) cell.text = format_si(*value, unit);
+  return cell;
+}
+
+Cell Cell::count(std::optional<std::size_t> value) {
+  Cell cell;
+  if (!value) return cell;
+  cell.value = static_cast<std::int64_t>(*value);
+  cell.text = std::to_string(*value);
+  return cell;
+}
+
+Cell Cell::flag(bool value) {
+  Cell cell;
+  cell.value = value;
+  cell.text = value ? "yes" : "";
+  return cell;
+}
+
+bool Table::is_numeric(std::size_t column) const {
+  return std::ranges::any_of(rows, [&](const Row& row) {
+    const auto& value = row.cells[column].value;
+    return std::holds_alternative<double>(value) || std::holds_alternative<std::int64_t>(value);
+  });
+}
+
+void print(const Document& document, Format format, bool all_rows, std::ostream& out) {
+  switch (format) {
+    case Format::table:
+      return print_for_terminal(document, all_rows, out);
+    case Format::markdown:
+      return print_markdown(document, all_rows, out);
+    case Format::json:
+      return print_json(document, out);
+    case Format::csv:
+      return print_csv(document, out);
+  }
+}
+
+void print_csv_row(const std::vector<Cell>& cells, std::ostream& out) {
+  std::string line;
+  for (const Cell& cell : cells) {
+    std::visit(
+        [&]<class Value>(const Value& value) {
+          if constexpr (std::is_same_v<Value, std::string>) {
+            line += csv_text(value);
+          } else if constexpr (!std::is_same_v<Value, std::monostate>) {
+            line += fmt::to_string(value);
+          }
+        },
+        cell.value);
+    line += &cell == &cells.back() ? '\n' : ',';
+  }
+  out << line;
+}
+
+Json value_json(const Cell& cell) {
+  return std::visit(
+      []<class Value>(const Value& value) -> Json {
+        if constexpr (std::is_same_v<Value, std::monostate>) {
+          return nullptr;
+        } else {
+          return value;
+        }
+      },
+      cell.value);
+}
+
+std::string json_text(const Json& json, int indent) {
+  return json.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
+
+}  // namespace assay::compare

@@ -1,0 +1,71 @@
+// An answer as tables and sentences, apart from the format that it is printed in.
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace assay::compare {
+
+// `value` is for programs and `text` for people.
+struct Cell {
+  std::variant<std::monostate, std::string, double, std::int64_t, bool> value;
+  std::string text;
+
+  Cell() = default;
+  Cell(std::string words) : value(words), text(std::move(words)) {}
+  Cell(std::string_view words) : Cell(std::string(words)) {}
+  Cell(const char* words) : Cell(std::string(words)) {}
+
+  static Cell number(std::optional<double> value, std::string (*format)(double));
+  static Cell rate(std::optional<double> value, std::string_view unit);
+  static Cell count(std::optional<std::size_t> value);
+  static Cell flag(bool value);
+};
+
+struct Column {
+  std::string key;      // empty: not in JSON and CSV
+  std::string heading;  // empty: not shown to people
+};
+
+struct Row {
+  std::vector<Cell> cells;
+  bool notable = true;  // people see the others only on request
+};
+
+struct Table {
+  std::string key;    // empty: not in JSON and CSV
+  std::string title;  // empty: not shown to people
+  std::vector<Column> columns;
+  std::vector<Row> rows;
+  bool in_csv = true;
+
+  void add(std::vector<Cell> cells, bool notable = true) {
+    rows.push_back({std::move(cells), notable});
+  }
+  bool is_numeric(std::size_t column) const;
+};
+
+struct Document {
+  std::vector<std::string> opening;
+  std::vector<Table> tables;
+  std::vector<std::string> notes;
+  std::string conclusion;
+  std::vector<std::pair<std::string, Cell>> summary;  // the conclusion, for programs
+  bool found = false;                                 // something slower, failed or missing
+};
+
+enum class Format { table, markdown, json, csv };
+
+void print(const Document& document, Format format, bool all_rows, std::ostream& out);
+void print_csv_row(const std::vector<Cell>& cells, std::ostream& out);
+nlohmann::ordered_json value_json(const Cell& cell);
+
+// Strict JSON even where a file's name is not UTF-8. An indent below 0 gives one line.
+std::string json_text(const nlohmann::ordered_json& json, int indent);
+
+}  // namespace assay::compare

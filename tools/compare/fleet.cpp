@@ -1,0 +1,304 @@
+#include "tools/compare/fleet.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <tuple>
+
+#include "tools/compare/error.hpp"
+#include "tools/compare/ordered_groups.hpp"
+#include "tools/compare/statistics.hpp"
+#include "tools/compare/text.hpp"
+
+namespace assay::compare {
+namespace {
+
+using Members = std::vector<const Member*>;
+using Entries = std::vector<std::pair<const Member*, const Reading*>>;
+
+// Like devices, and what they read in each case.
+struct Group {
+  Members members;
+  std::map<std::string_view, Entries> cases;
+};
+
+OrderedGroups<Group> group_by_kind(const std::vector<Member>& members) {
+  OrderedGroups<Group> groups;
+  for (const Member& member : members) {
+    if (!member.has_device()) continue;
+    Group& group = groups[member.kind()];
+    group.members.push_back(&member);
+    for (const auto& [name, reading] : member.readings)
+      group.cases[name].emplace_back(&member, &reading);
+  }
+  return groups;
+}
+
+std::vector<double> times_of(const Group* group, std::string_view name) {
+  std::vector<double> times;
+  // Ranks play different parts in contention, and the stability test runs for a set time.
+  const bool comparable = !is_one_of(CaseName(name).workload, {"contention", "stability"});
+  if (!group || !comparable || !group->cases.contains(name)) return times;
+  for (const auto& [member, reading] : group->cases.at(name)) {
+    if (reading->time_ns > 0) times.push_back(reading->time_ns);
+  }
+  std::ranges::sort(times);
+  return times;
+}
+
+void add(Fleet& fleet, Trouble trouble, const Member& member, std::string_view name,
+         std::string reason) {
+  fleet.findings.push_back({.trouble = trouble,
+                            .member = &member,
+                            .case_name = std::string(name),
+                            .reason = std::move(reason),
+                            .host = member.device.host});
+}
+
+class GroupExaminer {
+ public:
+  GroupExaminer(const Group& group, const Group* expected, const FleetOptions& options,
+                double miss_rate, Fleet& fleet)
+      : group_(group),
+        expected_(expected),
+        options_(options),
+        miss_rate_(miss_rate),
+        fleet_(fleet) {}
+
+  void examine() {
+    const std::size_t first_finding = fleet_.findings.size();
+    std::set<std::string_view> names;
+    for (const Group* group : {&group_, expected_ ? expected_ : &group_}) {
+      for (const auto& [name, entries] : group->cases) names.insert(name);
+    }
+    for (const std::string_view name : names) {
+      check_outcomes(name);
+      check_times(name);
+    }
+    name_causes(first_finding);
+    const std::string kind = group_.members.front()->kind();
+    if (group_.members.size() == 1 && !expected_) {
+      fleet_.notes.push_back(fmt::format(
+          "Speed not checked: {} has no like device; give a known-good result with --expect.",
+          kind));
+    }
+    if (noisy_cases_ > 0) {
+      fleet_.notes.push_back(fmt::format(
+          "{}: in {} the devices vary so much that the limit is wider than the threshold.", kind,
+          count_of(noisy_cases_, "case")));
+    }
+  }
+
+ private:
+  static std::size_t count_run(const Group* group, std::string_view name) {
+    if (!group || !group->cases.contains(name)) return 0;
+    return std::ranges::count_if(group->cases.at(name), [](const auto& entry) {
+      return entry.second->outcome != Outcome::skipped;
+    });
+  }
+
+  void check_outcomes(std::string_view name) {
+    const std::size_t peers = count_run(&group_, name);
+    const bool expected = count_run(expected_, name) > 0;
+    const char* const others = expected ? "the expected result has it" : "like devices ran it";
+    const bool due = !options_.allow_missing && (expected || 2 * peers >= group_.members.size());
+    if (!due && !group_.cases.contains(name)) return;
+    const auto check = [&](const Member& member) {
+      const auto at = member.readings.find(name);
+      if (at == member.readings.end()) {
+        if (member.why_incomplete.empty())
+          add(fleet_, Trouble::missing, member, name, fmt::format("not run, though {}", others));
+      } else if (at->second.outcome == Outcome::failed) {
+        add(fleet_, Trouble::failed, member, name, fmt::format("failed: {}", at->second.message));
+      } else if (at->second.outcome == Outcome::skipped && (expected || peers > 0)) {
+        add(fleet_, Trouble::skipped, member, name,
+            fmt::format("skipped, though {}: {}", others, at->second.message));
+      }
+    };
+    if (due) {
+      for (const Member* member : group_.members) check(*member);
+    } else {
+      for (const auto& [member, reading] : group_.cases.at(name)) check(*member);
+    }
+  }
+
+  void check_times(std::string_view name) {
+    std::vector<double> times = times_of(&group_, name);
+    const std::vector<double> expected_times = times_of(expected_, name);
+    if (times.empty() || (times.size() == 1 && expected_times.empty())) return;
+    fleet_.times_compared += times.size();
+    const HealthyTimes peers = healthy_times(times, options_.threshold, miss_rate_);
+    if (peers.noisy) ++noisy_cases_;
+    const double expected = expected_times.empty() ? 0 : median(expected_times);
+    for (const auto& [member, reading] : group_.cases.at(name)) {
+      const double time = reading->time_ns;
+      const bool behind_peers = time > peers.limit;
+      if (!behind_peers && (expected == 0 || time <= expected * (1 + options_.threshold))) continue;
+      const double healthy = behind_peers ? peers.typical : expected;
+      add(fleet_, Trouble::slow, *member, name,
+          fmt::format("takes {:.2f}× as long as {} ({} against {})", time / healthy,
+                      behind_peers ? "like devices" : "expected", format_time(time),
+                      format_time(healthy)));
+      fleet_.findings.back().ratio = time / healthy;
+      if (!behind_peers) behind_expected_.insert(fleet_.findings.size() - 1);
+    }
+    if (times.size() > 1) {
+      fleet_.spreads.push_back(
+          {group_.members.front()->kind(), std::string(name), peers.typical, std::move(times)});
+    }
+  }
+
+  void name_causes(std::size_t first_finding) {
+    std::set<const Member*> slow;
+    for (std::size_t i = first_finding; i < fleet_.findings.size(); ++i) {
+      if (fleet_.findings[i].ratio && !behind_expected_.contains(i))
+        slow.insert(fleet_.findings[i].member);
+    }
+    Members healthy = group_.members;
+    if (slow.size() < healthy.size())
+      std::erase_if(healthy, [&](const Member* one) { return slow.contains(one); });
+    const Facts among_peers = usual_facts(healthy);
+    const Facts as_expected = expected_ ? usual_facts(expected_->members) : Facts{};
+    for (std::size_t i = first_finding; i < fleet_.findings.size(); ++i) {
+      Finding& finding = fleet_.findings[i];
+      if (finding.trouble == Trouble::missing) continue;
+      finding.cause =
+          likely_cause(finding.member->device.facts,
+                       behind_expected_.contains(i) ? as_expected : among_peers, finding.case_name);
+    }
+  }
+
+  const Group& group_;
+  const Group* expected_;
+  const FleetOptions& options_;
+  double miss_rate_;
+  Fleet& fleet_;
+  std::size_t noisy_cases_ = 0;
+  std::set<std::size_t> behind_expected_;  // findings that only the expected result shows
+};
+
+void check_states(const std::vector<Member>& members, const FleetOptions& options, Fleet& fleet) {
+  std::map<std::string, std::map<std::string, std::set<std::string>>> cards_by_model_and_backend;
+  for (const Member& member : members) {
+    if (!member.has_device()) continue;
+    cards_by_model_and_backend[member.device.name()][member.device.backend].insert(member.card());
+  }
+  std::set<std::string> reported;
+  for (const Member& member : members) {
+    if (!member.has_device()) {
+      add(fleet, Trouble::absent, member, "",
+          fmt::format("rank {} found no {} device", member.device.rank.value_or(0),
+                      backend_title(member.device.backend)));
+      continue;
+    }
+    if (!reported.insert(member.card()).second) continue;
+    if (const double errors = numeric_fact(member.device.facts, "ecc_uncorrected").value_or(0);
+        errors > 0) {
+      add(fleet, Trouble::faulty, member, "",
+          fmt::format("{:.0f} uncorrected memory errors", errors));
+    }
+    // Under MPI, a rank without one of the back ends was reported above.
+    const auto& by_backend = cards_by_model_and_backend[member.device.name()];
+    for (const auto& [backend, cards] : by_backend) {
+      const std::size_t own = by_backend.at(member.device.backend).size();
+      const bool same_identity = member.device.identity() != fact(member.device.facts, "selector");
+      if (options.allow_missing || member.device.rank || !same_identity ||
+          cards.contains(member.card()) || 2 * cards.size() < own)
+        continue;
+      add(fleet, Trouble::missing, member, "",
+          fmt::format("not reached through {}, though like devices were", backend_title(backend)));
+    }
+  }
+}
+
+void check_completeness(const std::vector<Member>& members, Fleet& fleet) {
+  std::set<std::string> reported;
+  for (const Member& member : members) {
+    if (member.why_incomplete.empty()) continue;
+    // An MPI job ends as a whole, so no one rank is to blame.
+    if (!reported.insert(member.device.rank ? member.why_incomplete : member.card()).second)
+      continue;
+    const std::string reason = "the run ended early: " + member.why_incomplete;
+    if (member.device.rank) {
+      fleet.findings.push_back({.trouble = Trouble::incomplete, .reason = reason});
+    } else {
+      add(fleet, Trouble::incomplete, member, "", reason);
+    }
+  }
+}
+
+void count_devices(const std::vector<Member>& members, std::size_t expected, Fleet& fleet) {
+  std::map<std::string, std::map<std::string, std::set<std::string>>> cards_by_host_and_backend;
+  for (const Member& member : members) {
+    auto& cards = cards_by_host_and_backend[member.device.host][member.device.backend];
+    if (member.has_device()) cards.insert(member.card());
+  }
+  // The most that one back end sees, since not every driver says which card it is on.
+  std::map<std::string, std::size_t> counts;
+  std::size_t fullest = 0;
+  for (const auto& [host, by_backend] : cards_by_host_and_backend) {
+    for (const auto& [backend, cards] : by_backend)
+      counts[host] = std::max(counts[host], cards.size());
+    fleet.devices += counts[host];
+    fullest = std::max(fullest, counts[host]);
+  }
+  fleet.hosts = counts.size();
+  if (fleet.devices >= expected) return;
+  fleet.findings.push_back({.trouble = Trouble::absent,
+                            .reason = fmt::format("{} absent: {} expected, {} found",
+                                                  count_of(expected - fleet.devices, "device"),
+                                                  expected, fleet.devices)});
+  for (const auto& [host, count] : counts) {
+    if (count == fullest) continue;
+    fleet.findings.push_back({.trouble = Trouble::absent,
+                              .reason = fmt::format("has {}, where other hosts have {}",
+                                                    count_of(count, "device"), fullest),
+                              .host = host});
+  }
+}
+
+}  // namespace
+
+Fleet examine_fleet(const std::vector<Member>& members, const std::vector<Member>& expected,
+                    const FleetOptions& options) {
+  Fleet fleet;
+  count_devices(members, options.expected_devices, fleet);
+  check_states(members, options, fleet);
+  check_completeness(members, fleet);
+
+  std::size_t readings = 1;
+  for (const Member& member : members) readings += member.readings.size();
+  const auto expected_groups = group_by_kind(expected);
+  bool any_expected = false;
+  for (const auto& [kind, group] : group_by_kind(members)) {
+    const Group* known_good = expected_groups.find(kind);
+    const auto is_known = [&](const auto& entry) {
+      return known_good->cases.contains(entry.first);
+    };
+    if (known_good && std::ranges::none_of(group.cases, is_known)) known_good = nullptr;
+    any_expected = any_expected || known_good;
+    if (!known_good && !expected.empty()) {
+      fleet.notes.push_back(fmt::format("The expected result has no case of {}.", kind));
+    }
+    GroupExaminer(group, known_good, options, false_alarm_rate / static_cast<double>(readings),
+                  fleet)
+        .examine();
+  }
+  if (!expected.empty() && !any_expected) {
+    throw Error(fmt::format(
+        "--expect is of {}, and the fleet has {}; it needs the same model, back end and cases",
+        expected.front().kind(), members.front().kind()));
+  }
+  if (const auto repeated =
+          std::ranges::count_if(members, [](const Member& one) { return one.runs > 1; })) {
+    fleet.notes.push_back(
+        fmt::format("Medians stand for {} with several runs: the same host name and identity.",
+                    count_of(repeated, "device")));
+  }
+  std::ranges::stable_sort(fleet.findings, {}, [](const Finding& finding) {
+    return std::tuple(finding.trouble, -finding.ratio.value_or(0));
+  });
+  return fleet;
+}
+
+}  // namespace assay::compare

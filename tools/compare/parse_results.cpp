@@ -1,0 +1,237 @@
+#include "tools/compare/parse_results.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <unordered_set>
+
+#include "tools/compare/error.hpp"
+#include "tools/compare/json_text.hpp"
+#include "tools/compare/ordered_groups.hpp"
+#include "tools/compare/text.hpp"
+
+namespace assay::compare {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int newest_schema = 1;
+// Outside these bounds a time is no measurement, and ratios of times could overflow.
+constexpr double shortest_time_ns = 1e-9;
+constexpr double longest_time_ns = 1e21;
+
+const Json& member(const Json& object, const char* key) {
+  static const Json absent;
+  const auto at = object.find(key);
+  return at == object.end() ? absent : *at;
+}
+
+std::string text_of(const Json& value) {
+  if (value.is_null()) return "";
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+std::optional<double> number_of(const Json& value) {
+  if (value.is_number()) return value.get<double>();
+  return value.is_string() ? parse_number(trim(text_of(value))) : std::nullopt;
+}
+
+bool is_set(const Json& flag) {
+  return !flag.is_null() && is_one_of(lower_case(text_of(flag)), {"true", "1", "1.0"});
+}
+
+double usable_time(double ns) { return ns >= shortest_time_ns && ns <= longest_time_ns ? ns : 0; }
+
+double nanoseconds_per_unit(const Json& row, const std::string& name) {
+  const std::string unit = text_of(member(row, "time_unit"));
+  if (unit.empty() || unit == "ns") return 1;  // the first releases knew no other unit
+  if (unit == "us" || unit == "µs") return 1e3;
+  if (unit == "ms") return 1e6;
+  if (unit == "s") return 1e9;
+  throw Error(fmt::format("gives {} the time_unit \"{}\"; it must be ns, us, ms or s", name, unit));
+}
+
+// Keys that Case has a member for, or that describe the row and not the measurement.
+bool is_structural(std::string_view key) {
+  return is_one_of(
+      key, {"name", "run_name", "run_type", "aggregate_name", "aggregate_unit", "family_index",
+            "per_family_instance_index", "repetitions", "repetition_index", "threads", "iterations",
+            "real_time", "cpu_time", "time_unit", "error_occurred", "error_message", "skipped",
+            "skip_message"});
+}
+
+void read_ranks(const Json& row, Case& result) {
+  if (const Json& times = member(row, "rank_times"); times.is_array()) {
+    for (const Json& time : times) {
+      result.rank_times.push_back(usable_time(number_of(time).value_or(0)));
+    }
+  }
+  if (result.measured()) return;
+  const bool failed = result.outcome == Outcome::failed;
+  for (const Json& entry : member(row, failed ? "failed_ranks" : "skipped_ranks")) {
+    const double rank = number_of(member(entry, "rank")).value_or(-1);
+    if (rank < 0 || rank > 1e9) continue;
+    result.rank_messages[static_cast<std::size_t>(rank)] = text_of(member(entry, "message"));
+  }
+}
+
+Case read_case(const Json& row, const std::string& name) {
+  Case result{.name = name};
+  const std::string skip_message = text_of(member(row, "skip_message"));
+  if (is_set(member(row, "error_occurred"))) {
+    result.outcome = Outcome::failed;
+    result.message = text_of(member(row, "error_message"));
+  } else if (is_set(member(row, "skipped"))) {
+    result.outcome = Outcome::skipped;
+    result.message = skip_message;
+  } else {
+    const Json& time = member(row, "real_time");
+    if (!row.contains("real_time") || (time.is_string() && !number_of(time))) {
+      throw Error(fmt::format("gives {} no number as its real_time", name));
+    }
+    result.time_ns = usable_time(number_of(time).value_or(0) * nanoseconds_per_unit(row, name));
+    result.iterations = std::clamp(number_of(member(row, "iterations")).value_or(1), 1.0, 1e18);
+    if (result.time_ns == 0) {
+      result.outcome = Outcome::failed;
+      result.message =
+          "no usable time: real_time is " + (time.is_null() ? "not finite" : time.dump());
+    }
+  }
+  for (const auto& [key, value] : row.get_ref<const Json::object_t&>()) {
+    if (is_structural(key)) continue;
+    const bool is_rate = key.find("_per_") != std::string::npos;
+    if (value.is_number() || (is_rate && number_of(value))) {
+      if (result.measured() || !is_rate) result.numbers.set(key, number_of(value).value_or(0));
+    } else if (value.is_string()) {
+      result.texts.set(key, text_of(value));
+    }
+  }
+  read_ranks(row, result);
+  return result;
+}
+
+struct RowRole {
+  std::string case_name;
+  std::string aggregate;  // empty for a measurement
+};
+
+// Before 2018 nothing but a suffix marked an aggregate. A standard deviation always came with it,
+// which tells the mean of BM_x from a benchmark that is called BM_x_mean.
+RowRole role_from_suffix(const std::string& name, const std::unordered_set<std::string>& names) {
+  const auto underscore = name.rfind('_');
+  if (underscore == std::string::npos || names.contains(name + "_stddev")) return {name, ""};
+  RowRole role{name.substr(0, underscore), name.substr(underscore + 1)};
+  const bool is_aggregate =
+      is_one_of(role.aggregate, {"BigO", "RMS"}) || names.contains(role.case_name + "_stddev") ||
+      (is_one_of(role.aggregate, {"mean", "median"}) && names.contains(role.case_name));
+  return is_aggregate ? role : RowRole{name, ""};
+}
+
+RowRole role_of(const Json& row, const std::unordered_set<std::string>& unmarked_names) {
+  const std::string name = text_of(member(row, "name"));
+  const std::string run_type = text_of(member(row, "run_type"));
+  if (run_type.empty()) return role_from_suffix(name, unmarked_names);
+  if (run_type != "aggregate") return {name, ""};
+  std::string aggregate = text_of(member(row, "aggregate_name"));
+  if (aggregate.empty()) aggregate = name.substr(name.rfind('_') + 1);
+  std::string run_name = text_of(member(row, "run_name"));
+  if (run_name.empty()) run_name = name.substr(0, name.rfind("_" + aggregate));
+  return {run_name, aggregate.empty() ? "unnamed" : aggregate};
+}
+
+std::vector<Case> read_cases(const Json& rows) {
+  std::unordered_set<std::string> unmarked_names;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Json& name = member(rows[i], "name");
+    if (!name.is_string()) throw Error(fmt::format("has no \"name\" in benchmark {}", i + 1));
+    if (text_of(member(rows[i], "run_type")).empty()) unmarked_names.insert(text_of(name));
+  }
+  struct Rows {
+    std::vector<Case> repetitions;
+    const Json* summary = nullptr;  // the median, or else the mean
+  };
+  OrderedGroups<Rows> by_case;
+  for (const Json& row : rows) {
+    const auto [name, aggregate] = role_of(row, unmarked_names);
+    if (aggregate.empty()) {
+      by_case[name].repetitions.push_back(read_case(row, name));
+    } else if (aggregate == "median" || (aggregate == "mean" && !by_case[name].summary)) {
+      by_case[name].summary = &row;
+    }
+  }
+  std::vector<Case> cases;
+  cases.reserve(by_case.size());
+  for (auto& [name, found] : by_case) {
+    if (found.repetitions.empty()) found.repetitions.push_back(read_case(*found.summary, name));
+    std::vector<const Case*> repetitions;
+    for (const Case& one : found.repetitions) repetitions.push_back(&one);
+    cases.push_back(merge(repetitions));
+  }
+  if (cases.empty() && !rows.empty()) {
+    throw Error("has no times: only aggregates such as _stddev, without a mean or a median");
+  }
+  return cases;
+}
+
+void read_context(const Json& context, Run& run) {
+  if (!context.is_object()) return;
+  if (const Json& schema = member(context, "assay_schema");
+      !schema.is_null() && number_of(schema) != newest_schema) {
+    throw Error(fmt::format(
+        "has assay_schema {}, and this release reads schema {}; use a newer assay-compare",
+        text_of(schema), newest_schema));
+  }
+  for (const auto& [key, value] : context.get_ref<const Json::object_t&>()) {
+    if (key != "ranks" || !value.is_array()) {
+      if (value.is_primitive()) run.context[key] = text_of(value);
+      if (!value.is_string()) run.context_json[key] = value.dump();
+      continue;
+    }
+    for (const Json& rank : value) {
+      Facts& facts = run.ranks.emplace_back();
+      if (!rank.is_object()) continue;
+      for (const auto& item : rank.items()) facts[item.key()] = text_of(item.value());
+    }
+  }
+}
+
+Json parse_json(const JsonText& json) {
+  try {
+    return Json::parse(json.text, nullptr, true, /*ignore_comments=*/true);
+  } catch (const Json::parse_error& error) {
+    const auto before = std::string_view(json.text).substr(0, error.byte - 1);
+    const auto line = std::string_view(json.text).substr(before.rfind('\n') + 1, 80);
+    throw Error(fmt::format("is not valid JSON at line {}: {}",
+                            json.first_line + std::ranges::count(before, '\n'),
+                            trim(line.substr(0, line.find('\n')))));
+  } catch (const Json::out_of_range&) {
+    throw Error("holds a number too large for a double");
+  }
+}
+
+}  // namespace
+
+Runs parse_results(std::string bytes, const std::string& path) {
+  try {
+    Runs runs;
+    for (const JsonText& text : find_json(std::move(bytes))) {
+      const Json document = parse_json(text);
+      const Json& rows = member(document, "benchmarks");
+      Run run{.path = path};
+      read_context(member(document, "context"), run);
+      if (!rows.is_array()) {
+        throw Error("is JSON but not a Google Benchmark result: it has no list of \"benchmarks\"");
+      }
+      run.cases = read_cases(rows);
+      if (run.cases.empty() && run.why_incomplete().empty()) {
+        throw Error("has no benchmarks; did the filter of that run match nothing?");
+      }
+      runs.push_back(std::move(run));
+    }
+    return runs;
+  } catch (const Error& error) {
+    throw Error(fmt::format("{} {}", path, error.what()));
+  }
+}
+
+}  // namespace assay::compare
