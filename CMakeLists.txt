@@ -4,15 +4,16 @@ project(assay VERSION 1.0.0 LANGUAGES C CXX
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(BuildSettings)
-
-find_package(fmt REQUIRED)
-find_package(CLI11 2 REQUIRED)
-find_package(nlohmann_json 3.10 REQUIRED)
-
-option(ASSAY_TESTS "Build the tests" ON)
+include(Dependencies)
 if(ASSAY_TESTS)
-  find_package(GTest REQUIRED)
   enable_testing()
 endif()
 
+add_subdirectory(kernels)
+add_subdirectory(fixtures)
+add_subdirectory(benchmarks)
+add_subdirectory(programs)
 add_subdirectory(tools/compare)
+if(ASSAY_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -33,3 +33,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${assay_cxx_options}>")
 include_directories(${PROJECT_SOURCE_DIR})
 
 include(GNUInstallDirs)
+
+# The files that match, relative to the calling folder. A new one needs no line in a CMake file.
+macro(assay_glob variable)
+  file(GLOB ${variable} CONFIGURE_DEPENDS ${ARGN})
+endmacro()

@@ -1,0 +1,30 @@
+// Peak arithmetic. Each item runs CHAINS independent recurrences, so that no instruction waits for
+// the one before it. A work-item takes WIDTH items of type REAL.
+typedef VECTOR(REAL, WIDTH) Pack;
+
+// The coefficients arrive at run time, so no compiler can fold the steps.
+#define ADD(x) ((x) + offset)
+#define MULTIPLY(x) ((x) * growth)
+#define FMA(x) fma(x, decay, offset)
+#define MIX(x) (fma(x, decay, offset) * growth)
+
+#define STEP_ALL_CHAINS UNROLL for (int chain = 0; chain < CHAINS; ++chain) x[chain] = STEP(x[chain])
+
+KERNEL_FOR(GROUP, 1, 1)
+void flops(__global Pack* restrict out, __global const Pack* restrict in, ulong packs, uint steps,
+           REAL growth_scalar, REAL decay_scalar, REAL offset_scalar) {
+  const ulong pack = get_global_id(0);
+  if (pack >= packs) return;
+  const Pack growth = growth_scalar, decay = decay_scalar, offset = offset_scalar;
+
+  Pack x[CHAINS];
+  UNROLL for (int chain = 0; chain < CHAINS; ++chain) x[chain] = in[pack] + (REAL)chain;
+
+  UNROLL_BY(1) for (uint block = steps / BLOCK; block > 0; --block) {
+    UNROLL for (int step = 0; step < BLOCK; ++step) STEP_ALL_CHAINS;
+  }
+  UNROLL_BY(1) for (uint step = steps % BLOCK; step > 0; --step) STEP_ALL_CHAINS;
+
+  UNROLL for (int chain = 1; chain < CHAINS; ++chain) x[0] += x[chain];
+  out[pack] = x[0];
+}

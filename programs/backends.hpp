@@ -1,0 +1,10 @@
+#pragma once
+
+#include "fixtures/device.hpp"
+
+namespace assay {
+
+/// The back ends of this build.
+Backends built_backends();
+
+}  // namespace assay
