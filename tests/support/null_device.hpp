@@ -1,8 +1,7 @@
 // A device that describes itself as an H100 and does nothing.
 #pragma once
 
-#include "fixtures/device.hpp"
-#include "fixtures/host.hpp"
+#include "fixtures/dry_device.hpp"
 
 namespace assay::test {
 
@@ -24,47 +23,9 @@ inline DeviceInfo h100_info() {
   return info;
 }
 
-class NullDevice : public Device {
+class NullDevice : public DryDevice {
  public:
-  explicit NullDevice(const DeviceInfo& info = h100_info()) : Device(info, {}) {}
-
-  std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) override {
-    return allocate_pageable(bytes);
-  }
-  std::string compiler() const override { return "none"; }
-  double time(const std::function<void()>& enqueue) override {
-    const double start = host_seconds();
-    enqueue();
-    return host_seconds() - start;
-  }
-
- protected:
-  std::unique_ptr<Memory> create_memory(std::size_t) override { return std::make_unique<Memory>(); }
-  std::unique_ptr<Queue> create_queue() override { return std::make_unique<NullQueue>(); }
-  std::unique_ptr<Program> build(const ProgramSource&) override {
-    return std::make_unique<NullProgram>(queue());
-  }
-  std::vector<std::string> backend_options() const override { return {}; }
-
- private:
-  struct NullEvent final : Event {
-    void wait() const override {}
-  };
-  struct NullQueue final : Queue {
-    void launch(const Entry&, const Grid&, std::span<const Argument>) override {}
-    void copy(Region, Region) override {}
-    void fill(Region, std::uint8_t) override {}
-    void upload(Region, const void*) override {}
-    void download(void*, Region) override {}
-    std::shared_ptr<Event> mark() override { return std::make_shared<NullEvent>(); }
-    void wait_for(const Event&) override {}
-    void finish() override {}
-  };
-  struct NullProgram final : Program {
-    explicit NullProgram(Queue& main_queue) : queue(&main_queue) {}
-    Kernel kernel(const std::string&) const override { return {std::make_shared<Entry>(), *queue}; }
-    Queue* queue;
-  };
+  explicit NullDevice(const DeviceInfo& info = h100_info()) : DryDevice(info, {}) {}
 };
 
 }  // namespace assay::test
