@@ -1,0 +1,88 @@
+#include "benchmarks/common/fft.hpp"
+
+#include <numbers>
+
+namespace assay {
+namespace {
+
+constexpr std::size_t items_per_line = 64;
+
+template <class Real>
+std::size_t lines_per_group(const Device& device, const Params& params, FftAlong along) {
+  if (along == FftAlong::rows) return 1;
+  // Enough columns to fill 64 bytes, if the device has room for them.
+  std::size_t lines = 32 / sizeof(Real);
+  const DeviceInfo& info = device.info();
+  while (lines > 1 && (lines * items_per_line > info.max_group_size ||
+                       lines * 2 * sizeof(Real) * (fft_length + 8) > info.local_bytes)) {
+    lines /= 2;
+  }
+  return params.tune("columns", lines);
+}
+
+template <class Real>
+std::vector<Real> roots_of_unity() {
+  std::vector<Real> roots;
+  for (std::size_t k = 0; k < items_per_line; ++k) {
+    const long double angle = -2 * std::numbers::pi_v<long double> * k / fft_length;
+    roots.push_back(static_cast<Real>(std::cos(angle)));
+    roots.push_back(static_cast<Real>(std::sin(angle)));
+  }
+  return roots;
+}
+
+}  // namespace
+
+template <class Real>
+Fft<Real>::Fft(Device& device, const Params& params, FftAlong along)
+    : lines_per_group_(lines_per_group<Real>(device, params, along)),
+      kernel_(device
+                  .compile("fft.cl",
+                           {{"REAL", type_names<Real>.kernel},
+                            {"LINES", lines_per_group_},
+                            {"RESIDENT", along == FftAlong::rows ? 1 : params.tune("resident", 2)},
+                            {"STRIDE", along == FftAlong::rows ? 1 : fft_length}})
+                  .kernel("fft512")),
+      roots_(uploaded_buffer(device, roots_of_unity<Real>())) {}
+
+template <class Real>
+void Fft<Real>::operator()(const Buffer<Real>& in, const Buffer<Real>& out, std::size_t lines,
+                           FftDirection direction) const {
+  const bool is_forward = direction == FftDirection::forward;
+  kernel_(Grid::of_groups(lines / lines_per_group_, items_per_line * lines_per_group_), in, out,
+          roots_, is_forward ? Real{1} : Real{-1}, is_forward ? Real{1} : Real{1} / fft_length);
+}
+
+template class Fft<float>;
+template class Fft<double>;
+
+namespace {
+
+template <class Real>
+Trial lines(Device& device, const Params& params) {
+  const FftProblem<Real> problem(device, params, 1);
+  const Fft<Real> transform(device, params);
+  return problem.trial(
+      [=] { transform(problem.in, problem.out, problem.rows, problem.direction); });
+}
+
+template <class Real>
+Trial squares(Device& device, const Params& params) {
+  const FftProblem<Real> problem(device, params, 2);
+  const Fft<Real> along_rows(device, params, FftAlong::rows);
+  const Fft<Real> along_columns(device, params, FftAlong::columns);
+  return problem.trial([=] {
+    along_rows(problem.in, problem.out, problem.rows, problem.direction);
+    along_columns(problem.out, problem.out, problem.rows, problem.direction);
+  });
+}
+
+const Registration registration([]() -> std::vector<Benchmark> {
+  return {{"fft", "radix8", "f32", fft_axes(1, sizeof(float)), lines<float>},
+          {"fft", "radix8", "f64", fft_axes(1, sizeof(double)), lines<double>},
+          {"fft2d", "radix8", "f32", fft_axes(2, sizeof(float)), squares<float>},
+          {"fft2d", "radix8", "f64", fft_axes(2, sizeof(double)), squares<double>}};
+});
+
+}  // namespace
+}  // namespace assay

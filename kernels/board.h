@@ -1,0 +1,33 @@
+// A board in global memory on which the work-groups of one launch post results for later ones.
+// It starts as zeros, which mean "not yet". A notice is one word of NOTICE_BITS that carries its
+// whole message, so no fence is needed.
+#if NOTICE_BITS == 64
+typedef ulong Notice;
+#else
+typedef uint Notice;
+#endif
+
+#if COMPUTE_CAPABILITY > 0
+// NVIDIA's volatile accesses are whole and coherent, and far cheaper than its atomics.
+FUNCTION void post(volatile __global Notice* place, Notice notice) { *place = notice; }
+FUNCTION Notice peek(volatile __global Notice* place) { return *place; }
+#elif NOTICE_BITS == 64
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+FUNCTION void post(volatile __global Notice* place, Notice notice) { atom_xchg(place, notice); }
+FUNCTION Notice peek(volatile __global Notice* place) { return atom_cmpxchg(place, 0, 0); }
+#else
+FUNCTION void post(volatile __global Notice* place, Notice notice) { atomic_xchg(place, notice); }
+FUNCTION Notice peek(volatile __global Notice* place) { return atomic_cmpxchg(place, 0, 0); }
+#endif
+
+// Groups take tiles in the order in which they start, not by their id. So a group only ever waits
+// for one that is already running, however few the device runs at a time.
+FUNCTION uint take_tile(__global uint* counter, LOCAL_PTR uint* taken) {
+#if NO_TICKET
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return get_group_id(0);
+#endif
+  if (get_local_id(0) == 0) *taken = atomic_add(counter, 1u);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return *taken;
+}

@@ -1,0 +1,31 @@
+// Each group of GROUP work-items sums `span` consecutive values of type REAL, a whole number of
+// tiles. In a tile, a work-item has LOADS independent loads of WIDTH values in flight.
+#define WARP_VALUE REAL
+#include "warp.h"
+
+typedef VECTOR(REAL, WIDTH) Pack;
+#define TILE (GROUP * LOADS * WIDTH)
+
+KERNEL_FOR(GROUP, 1, 1)
+void reduce(__global const REAL* restrict in, __global REAL* restrict sums, ulong n, ulong span) {
+  LOCAL REAL warp_sums[WARPS];
+  LOCAL REAL scratch[WARP_SCRATCH];
+  const uint id = get_local_id(0);
+  ulong first = get_group_id(0) * span;
+  const ulong end = first + span < n ? first + span : n;
+
+  Pack lanes = (REAL)0;
+  UNROLL_BY(1) for (; first + TILE <= end; first += TILE) {
+    __global const Pack* tile = (__global const Pack*)(in + first) + id;
+    Pack loaded[LOADS];
+    UNROLL for (int i = 0; i < LOADS; ++i) loaded[i] = tile[i * GROUP];
+    UNROLL for (int i = 1; i < LOADS; ++i) loaded[0] += loaded[i];
+    lanes += loaded[0];
+  }
+  REAL sum = 0;
+  UNROLL for (int i = 0; i < WIDTH; ++i) sum += LANE(REAL, lanes, i);
+  UNROLL_BY(8) for (ulong i = first + id; i < end; i += GROUP) sum += in[i];
+
+  sum = group_sum(sum, warp_sums, scratch);
+  if (id == 0) sums[get_group_id(0)] = sum;
+}

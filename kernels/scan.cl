@@ -1,0 +1,78 @@
+// Inclusive prefix sums for a GPU. A warp holds ROWS consecutive rows of the tile in registers,
+// each a vector per lane, so that every access is coalesced and no data passes through local memory.
+#include "scan.h"
+#define WARP_VALUE REAL
+#include "warp.h"
+
+#define ROW (WARP * WIDTH)
+#define TILE (WARPS * ROWS * ROW)
+#define NONE 0xffffffffu
+
+// The sum of `start` and all tiles before `tile`. WINDOW work-items look at one tile each.
+FUNCTION REAL look_back(__global Notice* board, uint tile, REAL start, LOCAL_PTR uint* nearest,
+                        LOCAL_PTR REAL* sums, LOCAL_PTR REAL* scratch) {
+  const uint id = get_local_id(0);
+  REAL before = 0;
+  uint found = NONE;
+  for (uint passed = 0; found == NONE; passed += WINDOW) {
+    const uint distance = passed + id;
+    REAL sum = 0;
+    if (id < WINDOW && distance <= tile) {
+      sum = start;
+      if (distance == tile || await_sum(board, tile - 1 - distance, &sum)) atomic_min(nearest, id);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    found = *nearest;
+    before += group_sum(id <= found ? sum : 0, sums, scratch);
+  }
+  return before;
+}
+
+KERNEL_FOR(GROUP, 1, RESIDENT)
+void scan(__global const REAL* restrict in, __global REAL* restrict out, ulong n,
+          __global Notice* board, __global const REAL* restrict stored_offset, REAL offset) {
+  LOCAL REAL sums[WARPS];
+  LOCAL REAL scratch[WARP_SCRATCH];
+  LOCAL uint taken, nearest;
+  if (get_local_id(0) == 0) nearest = NONE;
+  const uint tile = take_tile((__global uint*)board, &taken);
+  const ulong first = (ulong)tile * TILE + warp_id() * ROWS * ROW + lane_id() * WIDTH;
+  const bool is_whole = (ulong)tile * TILE + TILE <= n;
+  const int left = is_whole ? TILE : (int)(n - first);
+
+  Pack rows[ROWS];
+  if (is_whole) {
+    UNROLL for (int r = 0; r < ROWS; ++r) rows[r] = *(__global const Pack*)(in + first + r * ROW);
+  } else {
+    UNROLL for (int r = 0; r < ROWS; ++r) {
+      UNROLL for (int i = 0; i < WIDTH; ++i) {
+        LANE(REAL, rows[r], i) = r * ROW + i < left ? in[first + r * ROW + i] : 0;
+      }
+    }
+  }
+  const REAL start = offset + *stored_offset;
+
+  REAL warp_total = 0;
+  UNROLL for (int r = 0; r < ROWS; ++r) {
+    UNROLL for (int i = 1; i < WIDTH; ++i) LANE(REAL, rows[r], i) += LANE(REAL, rows[r], i - 1);
+    REAL row_total;
+    rows[r] += warp_total + warp_sum_below(LANE(REAL, rows[r], WIDTH - 1), &row_total, scratch);
+    warp_total += row_total;
+  }
+  REAL total;
+  const REAL below = sum_of_warps_below(warp_total, &total, sums);
+  if (get_local_id(0) == 0) post_sum(own_sum_of(board, tile), total);
+  const REAL before = look_back(board, tile, start, &nearest, sums, scratch);
+  if (get_local_id(0) == 0) post_sum(running_sum_of(board, tile), before + total);
+
+  UNROLL for (int r = 0; r < ROWS; ++r) rows[r] += before + below;
+  if (is_whole) {
+    UNROLL for (int r = 0; r < ROWS; ++r) *(__global Pack*)(out + first + r * ROW) = rows[r];
+  } else {
+    UNROLL for (int r = 0; r < ROWS; ++r) {
+      UNROLL for (int i = 0; i < WIDTH; ++i) {
+        if (r * ROW + i < left) out[first + r * ROW + i] = LANE(REAL, rows[r], i);
+      }
+    }
+  }
+}

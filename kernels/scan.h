@@ -1,0 +1,39 @@
+// What the two shapes of the single-pass scan share (Merrill and Garland's decoupled look-back).
+// A tile posts its own sum as soon as it has it, and later the running sum up to its end. It finds
+// where it starts by adding up the tiles before it, back to the nearest with a running sum.
+#include "board.h"
+
+typedef VECTOR(REAL, WIDTH) Pack;
+
+typedef union {
+  REAL sum;
+  Notice bits;
+} Sum;
+
+// The board starts with the counter of tiles, which has a cache line to itself.
+FUNCTION __global Notice* own_sum_of(__global Notice* board, uint tile) {
+  return board + BOARD_HEADER + 2 * (ulong)tile;
+}
+FUNCTION __global Notice* running_sum_of(__global Notice* board, uint tile) {
+  return own_sum_of(board, tile) + 1;
+}
+
+// The bits are inverted, so the one sum that would read as "not yet" is a NaN; another stands in.
+FUNCTION void post_sum(__global Notice* place, REAL sum) {
+  Sum posted;
+  posted.sum = sum;
+  post(place, ~posted.bits == 0 ? 1 : ~posted.bits);
+}
+
+// Waits for either sum of a tile, and returns whether it is the running one.
+FUNCTION bool await_sum(__global Notice* board, uint tile, REAL* sum) {
+  Notice own, running;
+  do {
+    own = peek(own_sum_of(board, tile));
+    running = peek(running_sum_of(board, tile));
+  } while ((own | running) == 0);
+  Sum seen;
+  seen.bits = ~(running != 0 ? running : own);
+  *sum = seen.sum;
+  return running != 0;
+}
