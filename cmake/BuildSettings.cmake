@@ -33,6 +33,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${assay_cxx_options}>")
 include_directories(${PROJECT_SOURCE_DIR})
 
 include(GNUInstallDirs)
+# Installed programs still find the libraries of a CUDA toolkit or a conda environment.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # The files that match, relative to the calling folder. A new one needs no line in a CMake file.
 macro(assay_glob variable)

@@ -15,6 +15,18 @@ function(assay_tests name folder)
 endfunction()
 
 assay_tests(workload_tests registry)
+assay_tests(harness_tests harness)
+
+add_library(faulty_driver MODULE faulty_driver/shim.cpp)
+target_include_directories(faulty_driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS})
+
+assay_tests(end_to_end_tests end_to_end nlohmann_json::nlohmann_json)
+add_dependencies(end_to_end_tests assay faulty_driver)
+target_compile_definitions(
+  end_to_end_tests
+  PRIVATE ASSAY_PROGRAM="$<TARGET_FILE:assay>" FAULTY_DRIVER="$<TARGET_FILE:faulty_driver>"
+          ASSAY_VERSION="${PROJECT_VERSION}" SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
 
 add_test(NAME Oclgrind.FindsNoRaceOrOverrun
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh $<TARGET_FILE:workload_tests>)

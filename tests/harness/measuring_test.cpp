@@ -1,0 +1,147 @@
+// Clocks, rates, room on the device, checks, and the result file.
+#include <gtest/gtest.h>
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include "benchmarks/common/gemm.hpp"
+#include "fixtures/harness/rates.hpp"
+#include "fixtures/harness/stopwatch.hpp"
+#include "fixtures/report/result_file.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/null_device.hpp"
+#include "tests/support/process.hpp"
+
+namespace assay::test {
+namespace {
+
+template <class Error, class Action>
+std::string message_of(const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "nothing was thrown";
+}
+
+/// Audits a device whose runs take 10 us, and returns the batch size.
+std::size_t audit(double clock_rate, double host_delay) {
+  ClockAudit audit(true);
+  for (;;) {
+    const double busy = 10e-6 * static_cast<double>(audit.runs());
+    const Elapsed elapsed{busy * clock_rate, busy + host_delay};
+    if (!audit.doubts({}, elapsed)) return audit.batch_size(elapsed.host_seconds);
+    audit.extend(elapsed.host_seconds);
+  }
+}
+
+TEST(ClockAudit, ForgivesABusyHostAndNotASlowClock) {
+  EXPECT_NEAR(static_cast<double>(audit(1, 0)), 500, 1);
+  EXPECT_NO_THROW(audit(1, 0.3));
+  EXPECT_THROW(audit(0.85, 0), FalseClock);
+  EXPECT_THROW(audit(0, 0), FalseClock);
+}
+
+TEST(Rates, OnlyAnUncachedRateAboveThePeakIsFlagged) {
+  const Trial trial{.work = {.bytes = 3352e9}};
+  for (const std::size_t footprint : {mebi, gibi}) {
+    Figures figures{.seconds = 0.5};
+    CaseResult result;
+    add_rates(trial, h100_info(), footprint, figures);
+    describe_trial(trial, h100_info(), footprint, result);
+    EXPECT_DOUBLE_EQ(figures.numbers["peak_share"], 2);
+    EXPECT_EQ(figures.warnings.size(), footprint == gibi ? 1U : 0U);
+    EXPECT_EQ(text_in(result.fields, "label"), footprint == gibi ? "" : "fits in cache");
+  }
+}
+
+TEST(Rates, PeakOfAnH100IsItsSpecification) {
+  EXPECT_NEAR(h100_info().peak_flops_f32, 66.9e12, 0.05e12);
+  EXPECT_NEAR(h100_info().peak_flops_f64, 33.5e12, 0.05e12);
+}
+
+TEST(Room, EachLimitIsNamed) {
+  DeviceInfo info = h100_info();
+  info.max_buffer_bytes = gibi;
+  info.has_f64 = false;
+  NullDevice device(info);
+  EXPECT_CONTAINS(message_of<Skip>([&] { device.reserve({.buffers = {2.0 * gibi}}); }),
+                  "2 GiB in one buffer");
+  EXPECT_CONTAINS(message_of<Skip>([&] { device.reserve({.host_bytes = 1e18}); }),
+                  "of host memory");
+  EXPECT_CONTAINS(message_of<Skip>([&] { device.reserve({.local_bytes = 1e6}); }),
+                  "of local memory");
+  EXPECT_CONTAINS(message_of<Skip>([&] { prepare_case(device, "flops/fma/f64"); }),
+                  "no double precision");
+  EXPECT_THROW(device.allocate(gibi), std::logic_error);
+}
+
+TEST(Checks, ReportTheFirstBadIndexAndRefuseNan) {
+  std::vector<float> values(mebi, 1);
+  values[900'000] = 3;
+  values[70'000] = std::numeric_limits<float>::quiet_NaN();
+  EXPECT_EQ(message_of<WrongAnswer>([&] {
+              expect_all<float>("x", values, [](std::size_t) { return Expected(1, 0.5); });
+            }),
+            "wrong answer: x[70000] is nan, expected 1");
+}
+
+TEST(Checks, GemmNoticesOneSmallErrorAnywhere) {
+  Device& device = *default_device("opencl");
+  const auto axes = gemm::axes({200}, {200});
+  const gemm::Problem<float> problem(device, Params({&axes, {200, 0}}, {}));
+  const std::size_t n = problem.n;
+  std::vector<float> c(n * n);
+  for (std::size_t i = 0; i < c.size(); ++i) {
+    c[i] = -problem.c_at(i);
+    for (std::size_t k = 0; k < n; ++k)
+      c[i] += problem.a_at(i / n * n + k) * problem.b_at(k * n + i % n);
+  }
+  EXPECT_NO_THROW(problem.check(uploaded_buffer(device, c)));
+  c[12'345] += 0.002F;  // a hundredth of one typical product
+  EXPECT_CONTAINS(message_of<WrongAnswer>([&] { problem.check(uploaded_buffer(device, c)); }),
+                  "c[12345]");
+}
+
+TEST(Stream, IsRightPastTwoToThe31) {
+  if (default_device("cuda") == nullptr) GTEST_SKIP() << "needs a large GPU";
+  for (const char* backend : {"cuda", "opencl"}) {
+    Device& device = *default_device(backend);
+    try {
+      const Trial trial =
+          prepare_case(device, "stream/triad/f32/n:[0-9]+/m", {{"n", {"2147483651"}}});
+      trial.reset();
+      trial.run();
+      EXPECT_NO_THROW(trial.check());
+    } catch (const Skip& skip) {
+      GTEST_SKIP() << skip.what();
+    }
+  }
+}
+
+TEST(ResultFile, StaysWholeWhenTheDiskFills) {
+  const ScratchFolder folder;
+  ResultFile file(folder / "r");
+  file.rewrite("[", "]");
+  file.append("1");
+  EXPECT_EQ(read_file(folder / "r"), "[1]");
+
+  rlimit before{};
+  getrlimit(RLIMIT_FSIZE, &before);
+  const rlimit tight{6, before.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &tight);
+  const auto appending = message_of<std::runtime_error>([&] { file.append(",23456789"); });
+  const auto closing = message_of<std::runtime_error>([&] { file.close("[", "]"); });
+  setrlimit(RLIMIT_FSIZE, &before);
+  EXPECT_CONTAINS(appending, "cannot write");
+  EXPECT_CONTAINS(closing, "cannot write");
+  EXPECT_EQ(read_file(folder / "r"), "[1]");
+
+  file.append(",0");
+  EXPECT_EQ(read_file(folder / "r"), "[1,23456789,0]") << "nothing is lost once there is room";
+}
+
+}  // namespace
+}  // namespace assay::test
