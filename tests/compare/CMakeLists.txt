@@ -5,7 +5,8 @@ target_link_libraries(compare_tests PRIVATE assay_compare GTest::gtest_main)
 target_compile_definitions(compare_tests PRIVATE
   ASSAY_COMPARE="$<TARGET_FILE:assay-compare>"
   ASSAY_VERSION="${PROJECT_VERSION}"
-  FAKE_BENCHMARK="${CMAKE_CURRENT_SOURCE_DIR}/fake-benchmark.sh")
+  FAKE_BENCHMARK="${CMAKE_CURRENT_SOURCE_DIR}/fake-benchmark.sh"
+  REPORT_PROBE="${CMAKE_CURRENT_SOURCE_DIR}/report-probe.js")
 add_dependencies(compare_tests assay-compare)
 
 include(GoogleTest)

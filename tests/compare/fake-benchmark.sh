@@ -4,7 +4,7 @@ echo "${TIME:=100} $1" >>calls
 case $FAULT in
   crash) echo '{"benchmarks": [' >"$BENCHMARK_OUT" && kill -KILL $$ ;;
   refuse) echo 'no usable device' && exit 2 ;;
-  interrupt) kill -TERM $PPID && exec sleep 30 ;;
+  interrupt) kill -TERM $PPID && sleep 5 && touch outlived ;;
 esac
 for argument; do
   case $argument in --benchmark_out=*) out=${argument#*=} ;; esac

@@ -117,7 +117,9 @@ TEST(CompareFleet, NamesTheLikelyCause) {
 TEST(CompareFleet, FindsFailedFaultySkippedMissingAndUnfinished) {
   Runs runs = nodes(8);
   runs[0].cases[1] = failed(gemm);
-  runs[1].context["cuda_ecc_uncorrected"] = "2";
+  runs[1].context["cuda_ecc_uncorrected"] = "0";
+  runs.push_back(runs[1]);
+  runs.back().context["cuda_ecc_uncorrected"] = "2";
   runs[2].cases.clear();
   runs[2].context.insert({{"assay_status", "incomplete"}, {"assay_incomplete_reason", "hung"}});
   runs[3].cases[1] = skipped(gemm);
@@ -137,7 +139,9 @@ TEST(CompareFleet, BlamesOnlyTheRankThatFailed) {
   runs[0].cases[0].rank_messages[2] = "bad bit";
   EXPECT_EQ(findings_of(runs), std::vector<std::string>{"n2 gemm: failed: bad bit []"});
   runs[0].ranks[1].erase("cuda_device");
-  EXPECT_EQ(findings_of(runs).at(0), "n1 : rank 1 found no CUDA device []");
+  EXPECT_EQ(findings_of(runs).at(0), "n1 : rank 1 found no device []");
+  runs[0].ranks[1]["opencl_device"] = runs[0].context["opencl_device"] = "MI300";
+  EXPECT_EQ(findings_of(runs).size(), 1U);
 }
 
 TEST(CompareFleet, HoldsAUniformlySlowFleetAgainstTheExpectedResult) {
@@ -165,9 +169,9 @@ TEST(CompareFleet, CountsEachCardOnceAndNamesTheShortHost) {
   const std::vector<std::string> expected{" : 1 device absent: 6 expected, 5 found []",
                                           "n2 : has 1 device, where other hosts have 2 []"};
   EXPECT_EQ(findings_of(runs, {.expected_devices = 6}), expected);
-  runs[3].context.erase("opencl_device");
+  runs[4].context.erase("opencl_device");
   EXPECT_EQ(findings_of(runs), std::vector<std::string>{
-                                   "n1 : not reached through OpenCL, though like devices were []"});
+                                   "n2 : not reached through OpenCL, though like devices were []"});
 }
 
 TEST(CompareFleet, WarnsOfANarrowLinkThatNoCaseShows) {

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "tests/compare/synthetic.hpp"
+#include "tools/compare/export.hpp"
 #include "tools/compare/files.hpp"
 
 namespace assay::compare {
@@ -49,6 +50,11 @@ class CompareProgram : public testing::Test {
     return shell("'" ASSAY_COMPARE "' " + arguments);
   }
 
+  void save(const std::string& name, const OneRun& run) const {
+    std::ofstream file(path(name));
+    export_assay({run}, file);
+  }
+
  private:
   fs::path folder_;
 };
@@ -85,6 +91,7 @@ TEST_F(CompareProgram, BadUsageIsStatusTwoWithTheCause) {
       {"backends fast.json", "nothing to compare"},
       {"portability fast.json", "roofline"},
       {"export --to=csv fast.json -o nowhere/x.csv", "cannot write nowhere/x.csv"},
+      {"report fast.json", "--output is required"},
       {"ab --rounds=0 -- ./fake", "--rounds=0"},
       {"ab --b=X=1", "needs a command"},
       {"ab --out=r1 -- ./absent", "cannot run ./absent"},
@@ -101,7 +108,8 @@ TEST_F(CompareProgram, BadUsageIsStatusTwoWithTheCause) {
 
 TEST_F(CompareProgram, TellsItsVersionAndShowsExamples) {
   EXPECT_EQ(compare("--version").out, "assay-compare " ASSAY_VERSION "\n");
-  for (const std::string command : {"diff", "ab", "backends", "fleet", "portability", "export"}) {
+  for (const std::string command :
+       {"diff", "ab", "backends", "fleet", "portability", "report", "export"}) {
     EXPECT_TRUE(has(compare(command + " --help").out, "assay-compare " + command + " "));
   }
 }
@@ -124,7 +132,8 @@ TEST_F(CompareProgram, AbAlternatesKeepsEveryRunAndUsesNoShell) {
             "100 $(id); *\n130 $(id); *\n130 $(id); *\n100 $(id); *\n100 $(id); *\n130 $(id); *\n");
   EXPECT_TRUE(has(ending.err, "Round 3 of 3, side B: done"));
   EXPECT_TRUE(has(ending.out, "1.300"));
-  EXPECT_EQ(compare("diff runs/a runs/b").out, ending.out);
+  EXPECT_TRUE(has(ending.out, "B: 3 runs; with TIME=130"));
+  EXPECT_TRUE(has(compare("diff runs/a runs/b").out, "1.300"));
   EXPECT_TRUE(has(compare("ab --out=runs -- ./fake").err, "holds earlier runs"));
 }
 
@@ -151,8 +160,91 @@ TEST_F(CompareProgram, AbReportsASideThatBreaksDown) {
 TEST_F(CompareProgram, AbStopsItsSideWhenItIsStopped) {
   const Ending ending = compare("ab --b=FAULT=interrupt --out=runs -- ./fake");
   EXPECT_EQ(ending.status, 2);
-  EXPECT_TRUE(has(ending.err, "side B: crashed with signal 15"));
+  EXPECT_FALSE(fs::exists(path("outlived")));
   EXPECT_TRUE(has(ending.err, "interrupted; the finished runs are in runs"));
+}
+
+const std::string hostile = "</script><img src=x onerror=document.title='run'><!--";
+
+// Something for every section that one run can fill.
+Run full_run(const std::string& host, double slowdown) {
+  Run run = run_of({failed("cuda/scan/v/f32/n:1", hostile)},
+                   {{"host_name", host}, {"cuda_device", hostile}, {"opencl_device", hostile}});
+  for (const std::string backend : {"cuda/", "opencl/"}) {
+    const auto add = [&](const std::string& name, const std::map<std::string, double>& numbers) {
+      run.cases.push_back(timed(backend + name, 1000 * slowdown, numbers));
+    };
+    for (const int size : {1024, 2048, 4096})
+      add(fmt::format("bus/download/bytes:{}", size), {{"bytes", size}});
+    add("stream/triad/f32/n:9", {{"bytes", 4e6}});
+    add("stream/triad/f32/n:9/width:2", {{"bytes", 5e6}});
+    add("flops/fma/f32/n:9", {{"flops", 6e7}});
+    add("gemm/tiled/f32/n:9",
+        {{"flops", 3e7}, {"bytes", 1e5}, {"watts", 500}, {"flops_per_joule", 6e10}});
+    add("gemm/cublas/f32/n:9", {{"flops", 4e7}});
+    add("contention/bus/n:9", {{"penalty", 0.3}});
+  }
+  return run;
+}
+
+TEST_F(CompareProgram, ReportLeavesOutSectionsWithoutData) {
+  ASSERT_EQ(compare("report fast.json -o page.html").status, 0);
+  const std::string page = read("page.html");
+  EXPECT_TRUE(has(page, R"("title":"All results")"));
+  for (const char* title : {"Failures", "Rooflines", "Sweeps", "Back ends", "Energy", "Across"}) {
+    EXPECT_FALSE(has(page, fmt::format(R"("title":"{})", title)));
+  }
+}
+
+TEST_F(CompareProgram, ReportOfTwoThousandDevicesStaysSmall) {
+  OneRun job = run_of({}, {{"cuda_device", "H100"}});
+  for (int rank = 0; rank < 2000; ++rank)
+    job.ranks.push_back({{"host", fmt::format("node{}", rank)}, {"cuda_device", "H100"}});
+  for (int i = 0; i < 200; ++i) {
+    Case& row =
+        job.cases.emplace_back(timed(fmt::format("cuda/w{}/v/f32/n:1024/manual_time", i), 200));
+    for (int rank = 0; rank < 2000; ++rank)
+      row.rank_times.push_back(rank == 1234 ? 300 : rank < 600 ? 200 : 100);
+  }
+  save("job.json", job);
+  ASSERT_EQ(compare("report job.json -o page.html").status, 0);
+  EXPECT_LT(fs::file_size(path("page.html")), 10'000'000U);
+  EXPECT_TRUE(has(read("page.html"), R"("label":"node1234, rank 1234")"));
+}
+
+TEST_F(CompareProgram, ReportWorksInABrowser) {
+  const Ending found =
+      shell("command -v chromium || command -v chromium-browser || command -v google-chrome");
+  const std::string browser = found.out.substr(0, found.out.find('\n'));
+  if (found.status != 0 || shell(browser + " --version").status != 0) GTEST_SKIP() << "no Chromium";
+  fs::create_directories(path("runs/a"));
+  fs::create_directories(path("runs/b"));
+  save("runs/a/1.json", full_run("n1", 1));
+  save("runs/b/1.json", full_run("n1", 1));
+  save("runs/b/2.json", full_run("n2", 2));
+  ASSERT_EQ(compare("report runs -o page.html").status, 0);
+  fs::copy_file(REPORT_PROBE, path("probe.js"));
+  write("page.html", read("page.html") + "<script>" + read("probe.js") + "</script>");
+
+  const Ending ending =
+      shell(browser +
+            " --headless --no-sandbox --disable-gpu --no-first-run --user-data-dir=profile"
+            " --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' --dump-dom "
+            "page.html");
+  const std::string seen =
+      ending.out.substr(std::min(ending.out.find("<body>"), ending.out.size()));
+  for (const char* line :
+       {"sections: Devices, Failures and warnings, A against B, Across the fleet, Rooflines, "
+        "Sweeps, MP-STREAM, Back ends and libraries, Side by side, Contention, Energy, "
+        "Portability, All results\n",
+        "sections without a chart: Devices, Failures and warnings, All results\n",
+        "injected elements: 0\n", "broken coordinates: 0\n", "name as text: true\n",
+        "sweep's ticks: 1 KiB, 2 KiB, 4 KiB, 0, 1 GB/s, 2 GB/s, 3 GB/s\n",
+        "hover: bus/download/bytes:1024 | 768 MB/s · 1.50 µs\n",
+        "marks after hiding a series: 3 of 6\n", "rows after filtering: 2 of 19\n",
+        "first row by rate, descending: 30.0 TFLOP/s\n", "outlier: n2\n", "best setting: 2\n"}) {
+    EXPECT_TRUE(has(seen, line)) << ending.err;
+  }
 }
 
 }  // namespace

@@ -74,9 +74,11 @@ TEST(ComparePortability, MatchesThePublishedArithmetic) {
 Run device_with(const std::string& name, std::vector<Case> cases) {
   Case cached = timed("opencl/stream/triad/f32/n:1", 1e9, {{"bytes", 900}});
   cached.texts.set("label", "fits in cache");
-  cases.insert(cases.end(), {timed("opencl/flops/fma/f32", 1e9, {{"flops", 1000}}),
-                             timed("opencl/flops/fma/f64", 1e9, {{"flops", 500}}),
-                             timed("opencl/stream/triad/f32/n:9", 1e9, {{"bytes", 100}}), cached});
+  cases.insert(cases.end(),
+               {timed("opencl/flops/fma/f32", 1e9, {{"flops", 1000}}),
+                timed("opencl/flops/fma/f64", 1e9, {{"flops", 500}}),
+                timed("opencl/stream/triad/f32/n:2", 1e8, {{"bytes", 20}}),
+                timed("opencl/stream/triad/f32/n:9", 1e10, {{"bytes", 1000}}), cached});
   return run_of(cases, {{"opencl_device", name}});
 }
 

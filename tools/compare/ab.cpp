@@ -161,12 +161,12 @@ class Alternation {
 
     std::error_code ignored;
     fs::remove(log, ignored);
-    const int status = run_process(words, environment, log);
-    show_progress(step, side, status);
+    const int status = interrupted ? 0 : run_process(words, environment, log);
     if (interrupted) {
       fs::rename(file, stem + ".partial", ignored);
       throw Error(fmt::format("interrupted; the finished runs are in {}", plan_.folder));
     }
+    show_progress(step, side, status);
     const std::string ending =
         fmt::format("Side {} {} in round {}", side_names[side], describe_end(status), round);
     const std::string evidence = join({"see " + log, last_line_of(log)}, ", which ends: ");
@@ -211,6 +211,13 @@ class Alternation {
 };
 
 }  // namespace
+
+std::string AbSide::description() const {
+  std::string text;
+  for (const auto& [name, value] : environment)
+    append(text, " ", fmt::format("{}={}", name, value));
+  return join({text, program, join(arguments, " ")}, " ");
+}
 
 AbResults run_sides(const AbPlan& plan, std::ostream& progress) {
   if (plan.command.empty()) {

@@ -15,6 +15,8 @@ struct AbSide {
   std::vector<Assignment> environment;
   std::vector<std::string> arguments;  // after the command's own
   std::string program;                 // in place of the command's first word
+
+  std::string description() const;
 };
 
 struct AbPlan {

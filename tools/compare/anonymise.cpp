@@ -9,6 +9,11 @@
 namespace assay::compare {
 namespace {
 
+bool is_host(std::string_view key) { return is_one_of(key, {"host_name", "host"}); }
+bool is_identity(std::string_view key) {
+  return key.ends_with("uuid") || key.ends_with("pci_address");
+}
+
 class Anonymiser {
  public:
   explicit Anonymiser(const std::vector<Run*>& runs) {
@@ -35,11 +40,6 @@ class Anonymiser {
   }
 
  private:
-  static bool is_host(std::string_view key) { return is_one_of(key, {"host_name", "host"}); }
-  static bool is_identity(std::string_view key) {
-    return key.ends_with("uuid") || key.ends_with("pci_address");
-  }
-
   void learn(const Facts& facts, std::size_t& hosts) {
     for (const auto& [key, value] : facts) {
       if (value.empty() || stand_ins_.contains(value)) continue;
@@ -52,8 +52,7 @@ class Anonymiser {
 
   void clean(Facts& facts) const {
     std::erase_if(facts, [](const auto& entry) {
-      return is_identity(entry.first) ||
-             is_one_of(entry.first, {"executable", "assay_command_line"});
+      return is_identifying(entry.first) && !is_host(entry.first);
     });
     for (auto& [key, value] : facts) {
       // A host may be called "gpu" or "cuda": the facts that results are matched by stay whole.
@@ -118,6 +117,10 @@ class Anonymiser {
 };
 
 }  // namespace
+
+bool is_identifying(std::string_view key) {
+  return is_host(key) || is_identity(key) || is_one_of(key, {"executable", "assay_command_line"});
+}
 
 void anonymise(const std::vector<Runs*>& sides) {
   std::vector<Run*> runs;

@@ -162,13 +162,11 @@ Table libraries_table(const Backends& backends) {
                {"library_rate", "Library's rate"},
                {"speed", "Speed"}}};
   for (const LibraryPair& pair : backends.libraries) {
-    const CaseName kernel(pair.kernel->name);
     const CaseName library(pair.library->name);
-    table.add(
-        {pair.platform->card, kernel.backend + "/" + kernel.portable(),
-         library.backend + "/" + library.variant, time_cell(pair.kernel), time_cell(pair.library),
-         rate_cell(pair.kernel), rate_cell(pair.library),
-         Cell::number(pair.speed, [](double speed) { return fmt::format("{:.3f}×", speed); })});
+    table.add({pair.platform->card, CaseName(pair.kernel->name).brief(),
+               library.backend + "/" + library.variant, time_cell(pair.kernel),
+               time_cell(pair.library), rate_cell(pair.kernel), rate_cell(pair.library),
+               Cell::number(pair.speed, format_factor)});
   }
   return table;
 }

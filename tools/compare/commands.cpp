@@ -9,6 +9,7 @@
 #include "tools/compare/error.hpp"
 #include "tools/compare/export.hpp"
 #include "tools/compare/files.hpp"
+#include "tools/compare/report/sections.hpp"
 #include "tools/compare/text.hpp"
 
 namespace assay::compare {
@@ -45,7 +46,10 @@ Document ab(const Request& request, std::ostream& progress) {
   try {
     if (!inputs.runs.empty()) {
       select(request.filter, inputs);
-      return diff(request, inputs, crashes);
+      Document document = diff(request, inputs, crashes);
+      for (std::size_t side = 0; side < 2; ++side)
+        append(document.opening[side], "; with ", request.ab.sides[side].description());
+      return document;
     }
   } catch (const Error&) {
     if (crashes.empty()) throw;  // otherwise the crash is why there is nothing to compare
@@ -103,6 +107,31 @@ std::vector<std::string> export_runs(const Request& request, const Runs& runs, s
   return table.notes;
 }
 
+void report(const Request& request, const Inputs& inputs, std::ostream& out) {
+  const Runs& runs = inputs.runs;
+  const Platforms platforms = platforms_of(runs);
+  const Portability roofs = assess_portability(platforms, request.portability);
+  const std::string subtitle = join({count_of(runs.size() + inputs.reference.size(), "run"),
+                                     fact(runs.front().context, "date").substr(0, 10)},
+                                    " · ");
+  write_page(
+      subtitle,
+      {devices_section(platforms), trouble_section(runs, platforms),
+       changes_section(inputs.reference, runs, request.diff), fleet_section(runs, request.fleet),
+       roofline_section(roofs), sweeps_section(platforms), stream_settings_section(platforms),
+       backends_section(platforms), side_by_side_section(platforms), contention_section(platforms),
+       energy_section(platforms), portability_section(roofs), all_cases_section(platforms)},
+      out);
+}
+
+Inputs read_inputs(const Request& request) {
+  if (request.command == "report" && request.paths.size() == 1 && request.reference_paths.empty() &&
+      holds_two_sides(request.paths[0])) {
+    return {read_runs({request.paths[0] + "/b"}), read_runs({request.paths[0] + "/a"})};
+  }
+  return {read_runs(request.paths), read_runs(request.reference_paths)};
+}
+
 Document answer(const Request& request, const Inputs& inputs, std::ostream& err) {
   if (request.command == "diff") return diff(request, inputs, {});
   if (request.command == "ab") return ab(request, err);
@@ -114,7 +143,7 @@ Document answer(const Request& request, const Inputs& inputs, std::ostream& err)
 }  // namespace
 
 int carry_out(const Request& request, std::ostream& out, std::ostream& err) {
-  Inputs inputs{read_runs(request.paths), read_runs(request.reference_paths)};
+  Inputs inputs = read_inputs(request);
   for (const Runs* runs : {&inputs.runs, &inputs.reference})
     refuse_to_overwrite(request.output, *runs);
   const bool needs_ceilings = request.command == "portability" || request.export_to == "p3";
@@ -126,6 +155,8 @@ int carry_out(const Request& request, std::ostream& out, std::ostream& err) {
     std::vector<std::string> remarks;
     if (request.command == "export") {
       remarks = export_runs(request, inputs.runs, to);
+    } else if (request.command == "report") {
+      report(request, inputs, to);
     } else {
       const Document document = answer(request, inputs, err);
       print(document, request.format, request.all_rows, to);

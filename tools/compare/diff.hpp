@@ -42,6 +42,7 @@ struct Diff {
 // Throws if the sides have nothing to compare.
 Diff diff_runs(const Runs& a, const Runs& b, const DiffOptions& options);
 
+// The opening starts with one line for each side.
 Document describe_diff(const Diff& diff, const Runs& a, const Runs& b);
 std::string_view verdict_name(Verdict verdict);
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "tools/compare/anonymise.hpp"
 #include "tools/compare/diff.hpp"
 #include "tools/compare/text.hpp"
 
@@ -48,6 +49,7 @@ Table changes_table(const Values& a, const Values& b) {
       // For a back end that only one side has, the device's name says it all.
       const std::string device = key.substr(0, key.find('_')) + "_device";
       if (key != device && a.contains(device) != b.contains(device)) continue;
+      if (is_identifying(key) && a.contains(key) != b.contains(key)) continue;  // anonymised
       if (listed(a, key) != listed(b, key)) keys.insert(key);
     }
   }

@@ -20,14 +20,6 @@ using Line = std::vector<std::string>;
 // A comment on GitHub holds 65,536 characters.
 constexpr std::size_t markdown_table_bytes = 45'000;
 constexpr std::size_t longest_markdown_notes = 20;
-constexpr std::size_t longest_text = 300;
-
-std::string shortened(std::string_view text) {
-  if (text.size() <= longest_text) return std::string(text);
-  std::size_t end = longest_text;
-  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80) --end;
-  return fmt::format("{}…", text.substr(0, end));
-}
 
 std::size_t width_of(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80; });
@@ -37,6 +29,7 @@ std::size_t width_of(std::string_view text) {
 struct Grid {
   std::vector<Line> lines;
   std::vector<bool> numeric;
+  std::string footnote;
 };
 
 Grid grid_of(const Table& table, bool all_rows, std::string (*escape)(std::string_view)) {
@@ -46,9 +39,11 @@ Grid grid_of(const Table& table, bool all_rows, std::string (*escape)(std::strin
   }
   if (rows.empty() || table.title.empty()) return {};
   Grid grid{.lines = std::vector<Line>(rows.size() + 1)};
-  for (std::size_t column = 0; column < table.columns.size(); ++column) {
-    const auto is_blank = [&](const Row* row) { return row->cells[column].text.empty(); };
-    if (table.columns[column].heading.empty() || std::ranges::all_of(rows, is_blank)) continue;
+  if (rows.size() < table.rows.size() && !table.rest.empty()) {
+    grid.footnote =
+        fmt::format("--all lists the {} ({} more).\n", table.rest, table.rows.size() - rows.size());
+  }
+  for (const std::size_t column : table.shown_columns(rows)) {
     grid.numeric.push_back(table.is_numeric(column));
     grid.lines[0].push_back(escape(table.columns[column].heading));
     for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -81,6 +76,7 @@ void print_for_terminal(const Document& document, bool all_rows, std::ostream& o
     if (grid.lines.empty()) continue;
     out << '\n' << terminal_text(table.title) << '\n';
     print_aligned(grid, out);
+    out << grid.footnote;
   }
   out << '\n';
   for (const auto& note : document.notes) out << terminal_text(note) << '\n';
@@ -115,6 +111,7 @@ void print_markdown(const Document& document, bool all_rows, std::ostream& out) 
     if (grid.lines.empty()) continue;
     out << "\n#### " << sentence(table.title) << "\n\n";
     print_markdown_table(grid, markdown_table_bytes / shown, out);
+    if (!grid.footnote.empty()) out << '\n' << grid.footnote;
   }
   const std::size_t notes = std::min(document.notes.size(), longest_markdown_notes);
   if (notes > 0) out << '\n';
@@ -208,6 +205,16 @@ bool Table::is_numeric(std::size_t column) const {
     const auto& value = row.cells[column].value;
     return std::holds_alternative<double>(value) || std::holds_alternative<std::int64_t>(value);
   });
+}
+
+std::vector<std::size_t> Table::shown_columns(const std::vector<const Row*>& shown) const {
+  std::vector<std::size_t> chosen;
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    const auto has_text = [&](const Row* row) { return !row->cells[column].text.empty(); };
+    if (!columns[column].heading.empty() && std::ranges::any_of(shown, has_text))
+      chosen.push_back(column);
+  }
+  return chosen;
 }
 
 void print(const Document& document, Format format, bool all_rows, std::ostream& out) {

@@ -43,11 +43,14 @@ struct Table {
   std::vector<Column> columns;
   std::vector<Row> rows;
   bool in_csv = true;
+  std::string rest;  // what the rows that are not notable are, where people should know of them
 
   void add(std::vector<Cell> cells, bool notable = true) {
     rows.push_back({std::move(cells), notable});
   }
   bool is_numeric(std::size_t column) const;
+  // The columns that have a heading, and text in one of these rows.
+  std::vector<std::size_t> shown_columns(const std::vector<const Row*>& shown) const;
 };
 
 struct Document {

@@ -143,8 +143,8 @@ class GroupExaminer {
       if (!behind_peers) behind_expected_.insert(fleet_.findings.size() - 1);
     }
     if (times.size() > 1) {
-      fleet_.spreads.push_back(
-          {group_.members.front()->kind(), std::string(name), peers.typical, std::move(times)});
+      fleet_.spreads.push_back({group_.members.front()->kind(), std::string(name), peers.typical,
+                                peers.limit, std::move(times)});
     }
   }
 
@@ -177,33 +177,43 @@ class GroupExaminer {
   std::set<std::size_t> behind_expected_;  // findings that only the expected result shows
 };
 
-void check_states(const std::vector<Member>& members, const FleetOptions& options, Fleet& fleet) {
-  std::map<std::string, std::map<std::string, std::set<std::string>>> cards_by_model_and_backend;
-  for (const Member& member : members) {
-    if (!member.has_device()) continue;
-    cards_by_model_and_backend[member.device.name()][member.device.backend].insert(member.card());
-  }
+void check_memory_errors(const std::vector<Member>& members, Fleet& fleet) {
   std::set<std::string> reported;
   for (const Member& member : members) {
-    if (!member.has_device()) {
-      add(fleet, Trouble::absent, member, "",
-          fmt::format("rank {} found no {} device", member.device.rank.value_or(0),
-                      backend_title(member.device.backend)));
-      continue;
-    }
-    if (!reported.insert(member.card()).second) continue;
-    if (const double errors = numeric_fact(member.device.facts, "ecc_uncorrected").value_or(0);
-        errors > 0) {
+    const double errors = numeric_fact(member.device.facts, "ecc_uncorrected").value_or(0);
+    if (errors > 0 && reported.insert(member.card()).second) {
       add(fleet, Trouble::faulty, member, "",
           fmt::format("{:.0f} uncorrected memory errors", errors));
     }
-    // Under MPI, a rank without one of the back ends was reported above.
-    const auto& by_backend = cards_by_model_and_backend[member.device.name()];
-    for (const auto& [backend, cards] : by_backend) {
-      const std::size_t own = by_backend.at(member.device.backend).size();
-      const bool same_identity = member.device.identity() != fact(member.device.facts, "selector");
-      if (options.allow_missing || member.device.rank || !same_identity ||
-          cards.contains(member.card()) || 2 * cards.size() < own)
+  }
+}
+
+void check_ranks_have_devices(const std::vector<Member>& members, Fleet& fleet) {
+  std::set<std::pair<std::string, std::optional<std::size_t>>> settled;
+  for (const Member& member : members) {
+    if (member.has_device()) settled.emplace(member.device.host, member.device.rank);
+  }
+  for (const Member& member : members) {
+    if (!settled.emplace(member.device.host, member.device.rank).second) continue;
+    add(fleet, Trouble::absent, member, "",
+        fmt::format("rank {} found no device", member.device.rank.value_or(0)));
+  }
+}
+
+// A host whose OpenCL driver is not registered still looks healthy through CUDA.
+void check_backends(const std::vector<Member>& members, Fleet& fleet) {
+  std::map<std::string, std::map<std::string, std::set<std::string>>> hosts_by_model_and_backend;
+  for (const Member& member : members) {
+    if (member.has_device())
+      hosts_by_model_and_backend[member.device.name()][member.device.backend].insert(
+          member.device.host);
+  }
+  for (const Member& member : members) {
+    if (!member.has_device()) continue;
+    const auto& by_backend = hosts_by_model_and_backend[member.device.name()];
+    const std::size_t like_hosts = by_backend.at(member.device.backend).size();
+    for (const auto& [backend, hosts] : by_backend) {
+      if (hosts.contains(member.device.host) || like_hosts < 2 || 2 * hosts.size() < like_hosts)
         continue;
       add(fleet, Trouble::missing, member, "",
           fmt::format("not reached through {}, though like devices were", backend_title(backend)));
@@ -263,7 +273,9 @@ Fleet examine_fleet(const std::vector<Member>& members, const std::vector<Member
                     const FleetOptions& options) {
   Fleet fleet;
   count_devices(members, options.expected_devices, fleet);
-  check_states(members, options, fleet);
+  check_memory_errors(members, fleet);
+  check_ranks_have_devices(members, fleet);
+  if (!options.allow_missing) check_backends(members, fleet);
   check_completeness(members, fleet);
 
   std::size_t readings = 1;

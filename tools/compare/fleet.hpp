@@ -35,6 +35,7 @@ struct Spread {
   std::string kind;
   std::string case_name;
   double typical = 0;
+  double limit = 0;           // slower devices are outliers
   std::vector<double> times;  // ascending
 };
 

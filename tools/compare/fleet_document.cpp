@@ -17,6 +17,40 @@ std::string_view trouble_name(Trouble trouble) {
   return names.at(static_cast<std::size_t>(trouble));
 }
 
+// Counts each kind of finding; absent devices are counted in their reasons.
+std::string tally_of(const std::vector<const Finding*>& findings) {
+  std::map<Trouble, std::size_t> counts;
+  for (const Finding* finding : findings) ++counts[finding->trouble];
+  std::string tally;
+  for (const auto& [trouble, count] : counts) {
+    const std::string name(trouble_name(trouble));
+    append(tally, ", ",
+           trouble == Trouble::absent ? "devices absent"
+           : trouble == Trouble::faulty
+               ? count_of(count, "faulty device")
+               : count_of(count, name + (trouble == Trouble::incomplete ? " run" : " case")));
+  }
+  return tally;
+}
+
+Table devices_table(const Fleet& fleet) {
+  OrderedGroups<std::vector<const Finding*>> by_card;
+  for (const Finding& finding : fleet.findings) {
+    if (finding.member && finding.member->has_device())
+      by_card[finding.member->card()].push_back(&finding);
+  }
+  Table table{"",
+              "Devices with findings",
+              {{"", "Host"}, {"", "Device"}, {"", "Findings"}, {"", "Likely cause"}}};
+  for (const auto& [card, findings] : by_card) {
+    // A bus case has every cause that another case has, and the link besides.
+    const Finding* fullest =
+        std::ranges::max(findings, {}, [](const Finding* one) { return one->cause.size(); });
+    table.add({fullest->host, fullest->member->label(), tally_of(findings), fullest->cause});
+  }
+  return table;
+}
+
 // People see a device's worst few findings: one slow card is slow in hundreds of cases.
 Table findings_table(const Fleet& fleet) {
   constexpr std::size_t shown_per_device = 3;
@@ -26,11 +60,12 @@ Table findings_table(const Fleet& fleet) {
                {"rank", "Rank"},
                {"device", "Device"},
                {"uuid", ""},
-               {"kind", "Finding"},
+               {"kind", ""},
                {"case", "Case"},
                {"ratio", ""},
                {"reason", "Reason"},
-               {"cause", "Likely cause"}}};
+               {"cause", ""}}};
+  table.rest = "lesser findings on these devices";
   std::map<const Member*, std::size_t> seen;
   for (const Finding& finding : fleet.findings) {
     const Member* member = finding.member;
@@ -39,6 +74,10 @@ Table findings_table(const Fleet& fleet) {
                trouble_name(finding.trouble), finding.case_name,
                Cell::number(finding.ratio, nullptr), finding.reason, finding.cause},
               !member || seen[member]++ < shown_per_device);
+    // The table of devices has the full label.
+    std::vector<Cell>& cells = table.rows.back().cells;
+    if (member) cells[2].text = fact(member->device.facts, "selector");
+    cells[5].text = CaseName(finding.case_name).brief();
   }
   return table;
 }
@@ -71,37 +110,31 @@ Table warnings_table(const std::vector<Member>& members) {
 }  // namespace
 
 Document describe_fleet(const Fleet& fleet, const std::vector<Member>& members) {
-  Document document{.opening = {fmt::format(
-                        "{} on {}; {} compared.", count_of(fleet.devices, "device"),
-                        count_of(fleet.hosts, "host"), count_of(fleet.times_compared, "time"))},
-                    .tables = {findings_table(fleet), warnings_table(members)},
-                    .notes = fleet.notes,
-                    .found = !fleet.findings.empty()};
+  Document document{
+      .opening = {fmt::format("{} on {}; {} compared.", count_of(fleet.devices, "device"),
+                              count_of(fleet.hosts, "host"),
+                              count_of(fleet.times_compared, "time"))},
+      .tables = {devices_table(fleet), findings_table(fleet), warnings_table(members)},
+      .notes = fleet.notes,
+      .found = !fleet.findings.empty()};
   if (std::ranges::any_of(members, [](const Member& one) {
         return numeric_fact(one.device.facts, "shared_by") > 1.0;
       })) {
     document.notes.emplace_back(
         "Some ranks share a device, so their times also show how it was shared.");
   }
-  if (!std::ranges::all_of(document.tables[0].rows, &Row::notable)) {
-    document.notes.emplace_back(
-        "Only each device's worst findings are listed; --all lists the rest.");
-  }
-  std::set<std::string> troubled;
-  std::map<Trouble, std::size_t> counts;
-  for (const Finding& finding : fleet.findings) {
-    ++counts[finding.trouble];
-    if (finding.member && finding.member->has_device()) troubled.insert(finding.member->card());
-  }
-  std::string tally;
-  for (const auto& [trouble, count] : counts)
-    append(tally, ", ", fmt::format("{} {}", count, trouble_name(trouble)));
+
+  const std::size_t troubled = document.tables.front().rows.size();
+  std::vector<const Finding*> findings;
+  findings.reserve(fleet.findings.size());
+  for (const Finding& finding : fleet.findings) findings.push_back(&finding);
+  const std::string tally = tally_of(findings);
   document.summary = {{"devices", Cell::count(fleet.devices)},
                       {"hosts", Cell::count(fleet.hosts)},
                       {"times_compared", Cell::count(fleet.times_compared)},
-                      {"devices_with_findings", Cell::count(troubled.size())}};
-  if (!troubled.empty()) {
-    document.conclusion = fmt::format("Findings on {} of {}: {}.", troubled.size(),
+                      {"devices_with_findings", Cell::count(troubled)}};
+  if (troubled > 0) {
+    document.conclusion = fmt::format("Findings on {} of {}: {}.", troubled,
                                       count_of(fleet.devices, "device"), tally);
   } else if (document.found) {
     document.conclusion = fmt::format("Findings: {}.", tally);

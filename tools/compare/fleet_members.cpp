@@ -117,7 +117,11 @@ std::vector<Member> members_of(const Runs& runs) {
     for (const auto& [run, device] : entry.appearances) {
       ++member.runs;
       if (member.why_incomplete.empty()) member.why_incomplete = run->why_incomplete();
-      member.device.facts.insert(device.facts.begin(), device.facts.end());
+      for (const auto& [name, value] : device.facts) {
+        const auto at = member.device.facts.try_emplace(name, value).first;
+        if (name.starts_with("ecc_") && parse_number(value) > parse_number(at->second))
+          at->second = value;
+      }
       for (const Case& row : run->cases) {
         if (backend_of(row.name) == device.backend)
           readings[row.name].push_back(reading_of(row, device));

@@ -24,6 +24,7 @@ Examples:
   assay-compare backends run.json
   assay-compare fleet cluster.json --expect-devices=512
   assay-compare portability gpu.json cpu.json
+  assay-compare report gpu.json cpu.json -o report.html
   assay-compare export --to=csv runs/a runs/b -o all.csv
 
 Exit status: 0 nothing found; 1 something slower, failed or missing; 2 bad usage or unusable input.
@@ -48,6 +49,7 @@ class CommandLine {
     add_backends();
     add_fleet();
     add_portability();
+    add_report();
     add_export();
     app_.footer(overview);
   }
@@ -253,6 +255,22 @@ class CommandLine {
                 request_.portability.application_efficiency = kind == "application";
               })
         ->check(CLI::IsMember(Words{"roofline", "application"}));
+  }
+
+  void add_report() {
+    CLI::App& command =
+        add_command("report", "All of it as one HTML page with plots",
+                    "  assay-compare report gpu.json cpu.json -o report.html\n"
+                    "  assay-compare report --baseline=before/ after/ -o report.html");
+    add_paths(command);
+    command.get_option("--output")->required()->description("The page to write");
+    add_list(command, "--baseline", "PATH",
+             "Show the changes from these runs; a folder from ab needs no flag",
+             request_.reference_paths)
+        ->take_all();
+    add_threshold(command, "as for diff and fleet");
+    add_anonymise(command);
+    add_ceilings(command);
   }
 
   void add_export() {

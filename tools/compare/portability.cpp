@@ -40,22 +40,18 @@ auto precedence(const Case& result) {
 
 Roofline roofline_of(const Platform& platform, const PortabilityOptions& options) {
   Roofline roofline{&platform};
-  Ceiling cached;
-  const auto raise = [](Ceiling& ceiling, double rate, const std::string& source) {
-    if (rate > ceiling.per_second) ceiling = {rate, source};
-  };
   for (const Case& result : platform.cases) {
     const CaseName name(result.name);
-    const double bytes = result.numbers["bytes_per_second"];
-    const double flops = result.numbers["flops_per_second"];
-    if (name.workload == "flops" && flops > 0)
-      raise(roofline.ceilings[name.type], flops, name.portable());
-    if (name.workload != "stream" || bytes <= 0) continue;
-    raise(result.fits_in_cache() ? cached : roofline.ceilings["bytes"], bytes, name.portable());
+    const double rate = result.numbers["flops_per_second"];
+    if (name.workload != "flops" || rate <= 0) continue;
+    Ceiling& ceiling = roofline.ceilings[name.type];
+    if (rate > ceiling.per_second) ceiling = {rate, name.portable()};
   }
-  if (cached.per_second > 0) {
-    roofline.ceilings.try_emplace(
-        "bytes", Ceiling{cached.per_second, cached.source + ", which fits in cache"});
+  if (const Case* stream = memory_ceiling(platform)) {
+    roofline.ceilings["bytes"] = {stream->numbers["bytes_per_second"],
+                                  join({CaseName(stream->name).portable(),
+                                        stream->fits_in_cache() ? "which fits in cache" : ""},
+                                       ", ")};
   }
   for (const bool named : {false, true}) {  // a ceiling for one device wins over one for all
     for (const auto& [kind, ceilings] : options.given) {
@@ -249,6 +245,23 @@ Table metrics_table(const Portability& portability) {
 }
 
 }  // namespace
+
+const Case* memory_ceiling(const Platform& platform) {
+  std::vector<const Case*> rows;
+  double largest = 0;
+  for (const Case& result : platform.cases) {
+    if (CaseName(result.name).workload != "stream" || result.numbers["bytes_per_second"] <= 0)
+      continue;
+    rows.push_back(&result);
+    largest = std::max(largest, result.numbers["bytes"]);
+  }
+  // In a sweep, a size that only just overflows the cache is still helped by it.
+  const auto merit = [&](const Case* row) {
+    return std::tuple(!row->fits_in_cache(), 4 * row->numbers["bytes"] >= largest,
+                      row->numbers["bytes_per_second"]);
+  };
+  return rows.empty() ? nullptr : std::ranges::max(rows, {}, merit);
+}
 
 Portability assess_portability(const std::vector<Platform>& platforms,
                                const PortabilityOptions& options) {

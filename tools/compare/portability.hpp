@@ -53,6 +53,9 @@ struct Portability {
   std::vector<KernelPortability> kernels;
 };
 
+// The stream row that best shows the bandwidth of device memory, if there is any.
+const Case* memory_ceiling(const Platform& platform);
+
 Portability assess_portability(const std::vector<Platform>& platforms,
                                const PortabilityOptions& options);
 Document describe_portability(const Portability& portability);

@@ -127,6 +127,7 @@ std::string CaseName::axes_text() const {
 
 std::string CaseName::kernel() const { return join({workload, variant, type}, "/"); }
 std::string CaseName::portable() const { return join({kernel(), axes_text()}, "/"); }
+std::string CaseName::brief() const { return join({backend, portable()}, "/"); }
 std::string CaseName::problem() const { return join({workload, type, axes_text()}, "/"); }
 
 std::string_view outcome_name(Outcome outcome) {

@@ -109,6 +109,7 @@ struct CaseName {
   std::string axes_text() const;
   std::string kernel() const;    // WORKLOAD/VARIANT/TYPE
   std::string portable() const;  // the name without back end and Google Benchmark's suffixes
+  std::string brief() const;     // the same with the back end
   std::string problem() const;   // equal for the rows that differ in back end and variant only
 };
 

@@ -103,6 +103,16 @@ std::string format_si(double value, std::string_view unit) {
 std::string format_percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 std::string format_change(double ratio) { return fmt::format("{:+.1f}%", 100 * (ratio - 1)); }
 
+std::string format_factor(double ratio) { return fmt::format("{:.3f}×", ratio); }
+
+std::string shortened(std::string_view text) {
+  constexpr std::size_t longest_text = 400;
+  if (text.size() <= longest_text) return std::string(text);
+  std::size_t end = longest_text;
+  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80) --end;
+  return fmt::format("{}…", text.substr(0, end));
+}
+
 std::size_t utf8_length(std::string_view text) {
   const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
   if (byte(0) < 0x80) return 1;

@@ -29,6 +29,11 @@ std::string format_si(double value, std::string_view unit);  // "3.35 TB/s"
 std::string format_percent(double fraction);
 std::string format_change(double ratio);  // "+3.1%"
 
+std::string format_factor(double ratio);  // "1.031×"
+
+// Cuts text that is too long for a table's cell, such as a compiler's log.
+std::string shortened(std::string_view text);
+
 // Bytes in the valid UTF-8 sequence that starts `text`, or 0.
 std::size_t utf8_length(std::string_view text);
 void append_utf8(std::string& text, char32_t code_point);

@@ -1,0 +1,273 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "tools/compare/ordered_groups.hpp"
+#include "tools/compare/report/sections.hpp"
+#include "tools/compare/text.hpp"
+
+namespace assay::compare {
+namespace {
+
+struct Headline {
+  std::string_view name;
+  std::string_view prefix;  // of the cases' names, after the back end
+  std::string_view type;
+};
+
+constexpr std::array<Headline, 5> headlines{{
+    {"FP32", "flops/", "f32"},
+    {"FP64", "flops/", "f64"},
+    {"GEMM f32 kernel", "gemm/", "f32"},
+    {"To device", "bus/download", ""},
+    {"To host", "bus/readback", ""},
+}};
+
+// A figure from device memory beats any figure from a cache.
+auto merit_of(const Case& result, double value) {
+  return std::pair(!result.fits_in_cache(), value);
+}
+
+const Case* fastest_of(const Platform& platform, const Headline& headline) {
+  const Case* best = nullptr;
+  const auto merit = [](const Case& one) {
+    return merit_of(one, headline_rate(one).value_or(Rate{}).value);
+  };
+  for (const Case& result : platform.cases) {
+    const CaseName name(result.name);
+    const bool matches = result.measured() && !name.is_library() && name.type == headline.type &&
+                         name.portable().starts_with(headline.prefix);
+    if (matches && (!best || merit(result) > merit(*best))) best = &result;
+  }
+  return best;
+}
+
+Tile tile_of(const Platform& platform) {
+  const Facts& facts = platform.device.facts;
+  const auto memory = numeric_fact(facts, "memory_bytes");
+  const auto units = numeric_fact(facts, "compute_units");
+  Tile tile{
+      platform.label,
+      join({fact(facts, "driver").empty() ? "" : "driver " + fact(facts, "driver"),
+            memory ? format_number(*memory / 0x1p30) + " GiB" : "",
+            units ? fmt::format("{:g} compute units", *units) : "",
+            count_of(std::ranges::count_if(platform.cases, &Case::measured), "case") + " measured"},
+           " · ")};
+  const auto add = [&](std::string_view name, const Case* best) {
+    const auto rate = best ? headline_rate(*best) : std::nullopt;
+    if (!rate) return;
+    const double share = best->numbers["peak_share"];
+    const bool no_bus = best->texts["label"].find("no bus") != std::string::npos;
+    tile.figures.push_back(
+        {std::string(name), format_si(rate->value, rate->unit),
+         join({share > 0 ? format_percent(share) + " of peak" : "",
+               best->fits_in_cache() ? "fits in cache" : "", no_bus ? "no bus is crossed" : ""},
+              ", ")});
+  };
+  add("Memory", memory_ceiling(platform));
+  for (const Headline& headline : headlines) add(headline.name, fastest_of(platform, headline));
+  return tile;
+}
+
+struct FieldColumn {
+  const char* field;
+  const char* heading;
+  std::string (*format)(double);
+};
+
+// The cases that have the first of these fields.
+Table fields_table(const std::string& title, const Platforms& platforms,
+                   const std::vector<FieldColumn>& columns) {
+  Table table{.title = title, .columns = {{"", "Device"}, {"", "Case"}}};
+  for (const FieldColumn& column : columns) table.columns.push_back({"", column.heading});
+  for (const Platform& platform : platforms) {
+    for (const Case& result : platform.cases) {
+      if (!result.numbers.find(columns.front().field)) continue;
+      std::vector<Cell> cells{platform.label, CaseName(result.name).portable()};
+      for (const auto& [field, heading, format] : columns) {
+        const double* value = result.numbers.find(field);
+        cells.push_back(value ? Cell::number(*value, format) : Cell{});
+      }
+      table.add(std::move(cells));
+    }
+  }
+  return table;
+}
+
+// The variants of the probes measure different things; those of the rest compete.
+std::string row_of(const CaseName& name) {
+  const bool probe = is_one_of(name.workload, {"memory", "bus", "launch"});
+  return join({name.workload, probe ? name.variant : "", name.type}, " ");
+}
+
+// One bar per workload and type: its best value of the field.
+Chart best_of_workloads(Chart chart, const Platforms& platforms, std::string_view field,
+                        std::string_view rate_unit) {
+  for (const Platform& platform : platforms) {
+    OrderedGroups<const Case*> best;
+    for (const Case& result : platform.cases) {
+      const CaseName name(result.name);
+      if (name.is_library() || name.backend.empty() || result.numbers[field] <= 0 ||
+          headline_rate(result).value_or(Rate{}).unit != rate_unit)
+        continue;
+      const Case*& standing = best[row_of(name)];
+      const auto merit = [&](const Case& one) { return merit_of(one, one.numbers[field]); };
+      if (!standing || merit(result) > merit(*standing)) standing = &result;
+    }
+    for (const auto& [row, result] : best) {
+      chart.add(series_for(platform, platforms, chart.x.log ? Mark::dot : Mark::bar),
+                {result->numbers[field], chart.row(row), hover_text(*result)});
+    }
+  }
+  return chart;
+}
+
+std::string format_bytes(double bytes) { return format_si(bytes, "B"); }
+
+}  // namespace
+
+std::string hover_text(const Case& result) {
+  const auto rate = headline_rate(result);
+  return fmt::format("{}\n{}", CaseName(result.name).portable(),
+                     join({rate ? format_si(rate->value, rate->unit) : "",
+                           format_time(result.time_ns), result.texts["label"]},
+                          " · "));
+}
+
+Section devices_section(const Platforms& platforms) {
+  constexpr std::size_t most_tiles = 24;
+  Section section{
+      "Devices",
+      "The best checked figure of each kind. Bytes are compulsory bytes, and GB is 10⁹."};
+  for (std::size_t i = 0; i < std::min(platforms.size(), most_tiles); ++i)
+    section.tiles.push_back(tile_of(platforms[i]));
+  if (platforms.size() > most_tiles)
+    section.notes.push_back(count_of(platforms.size() - most_tiles, "more device") +
+                            " in the tables below.");
+  return section;
+}
+
+Section trouble_section(const Runs& runs, const Platforms& platforms) {
+  Table table{.title = "What needs care",
+              .columns = {{"", "Kind"}, {"", "Where"}, {"", "Case"}, {"", "Message"}}};
+  for (const Run& run : runs) {
+    if (const std::string reason = run.why_incomplete(); !reason.empty())
+      table.add({"ended early", run.path, "", reason});
+  }
+  for (const Platform& platform : platforms) {
+    for (const Case& result : platform.cases) {
+      if (result.outcome == Outcome::failed)
+        table.add({"failed", platform.label, CaseName(result.name).portable(), result.message});
+    }
+  }
+  const bool broken = !table.rows.empty();
+  for (const Platform& platform : platforms) {
+    OrderedGroups<std::vector<std::string>> warned;
+    if (const std::string state = state_warning(platform.device.facts); !state.empty())
+      warned[state];
+    for (const Case& result : platform.cases) {
+      const std::string warning = result.texts["warning"];
+      if (!warning.empty()) warned[warning].push_back(CaseName(result.name).portable());
+    }
+    for (const auto& [warning, names] : warned) {
+      const std::string others = names.size() > 1 ? count_of(names.size() - 1, "other case") : "";
+      table.add({"warning", platform.label,
+                 names.empty() ? "" : join({names.front(), others}, " and "), warning});
+    }
+  }
+  return {.title = "Failures and warnings",
+          .lead = broken ? "Some cases failed or did not finish, and have no figure below." : "",
+          .alarming = broken,
+          .tables = {table}};
+}
+
+Section side_by_side_section(const Platforms& platforms) {
+  Section section{"Side by side",
+                  "Each workload's best kernel on each device, at whatever size it ran. Libraries "
+                  "are left out."};
+  if (platforms.size() < 2) return section;
+  for (const auto& [title, field, unit] :
+       std::array<std::array<const char*, 3>, 3>{{{"Bandwidth", "bytes_per_second", "B/s"},
+                                                  {"Arithmetic", "flops_per_second", "FLOP/s"},
+                                                  {"Items", "items_per_second", "items/s"}}}) {
+    section.charts.push_back(
+        best_of_workloads({title, {"Rate", unit, true}}, platforms, field, unit));
+  }
+  return section;
+}
+
+Section contention_section(const Platforms& platforms) {
+  Chart chart{.title = "Penalty for running together",
+              .x = {"1 − time alone / time together", "%"},
+              .reference = 0};
+  for (const Platform& platform : platforms) {
+    for (const Case& result : platform.cases) {
+      if (const double* penalty = result.numbers.find("penalty")) {
+        chart.add(series_for(platform, platforms, Mark::bar),
+                  {*penalty, chart.row(CaseName(result.name).portable()), hover_text(result)});
+      }
+    }
+  }
+  return {.title = "Contention",
+          .charts = {chart},
+          .tables = {fields_table("Alone and together", platforms,
+                                  {{"penalty", "Penalty", format_percent},
+                                   {"alone_time", "Alone", format_time},
+                                   {"together_time", "Together", format_time}})}};
+}
+
+Section energy_section(const Platforms& platforms) {
+  return {
+      .title = "Energy",
+      .lead = "Work per joule is rate per watt. Each bar is the workload's most efficient kernel.",
+      .charts = {best_of_workloads({"Arithmetic per watt", {"FLOP/s per watt", "FLOP/J"}},
+                                   platforms, "flops_per_joule", "FLOP/s"),
+                 best_of_workloads({"Bandwidth per watt", {"Bytes/s per watt", "B/J"}}, platforms,
+                                   "bytes_per_joule", "B/s")},
+      .tables = {fields_table(
+          "Energy of each case", platforms,
+          {{"watts", "Power", [](double watts) { return format_si(watts, "W"); }},
+           {"joules", "Joules per run", format_number},
+           {"flops_per_joule", "Arithmetic", [](double rate) { return format_si(rate, "FLOP/J"); }},
+           {"bytes_per_joule", "Bandwidth", [](double rate) { return format_si(rate, "B/J"); }}})}};
+}
+
+Section all_cases_section(const Platforms& platforms) {
+  Table table{.title = "Every case",
+              .columns = {{"", "Device"},
+                          {"", "Case"},
+                          {"", "Time"},
+                          {"", "Rate"},
+                          {"", "Of peak"},
+                          {"", "Time with transfer"},
+                          {"", "Remark"}}};
+  for (const Platform& platform : platforms) {
+    for (const Case& result : platform.cases) {
+      const auto positive = [](double value, auto format) {
+        return value > 0 ? Cell::number(value, format) : Cell{};
+      };
+      const auto rate = headline_rate(result);
+      table.add({platform.label, CaseName(result.name).portable(),
+                 positive(result.time_ns, format_time),
+                 rate ? Cell::rate(rate->value, rate->unit) : Cell{},
+                 positive(result.numbers["peak_share"], format_percent),
+                 positive(result.numbers["inclusive_time"], format_time),
+                 result.measured()
+                     ? join({result.texts["label"], result.texts["warning"]}, "; ")
+                     : fmt::format("{}: {}", outcome_name(result.outcome), result.message)});
+    }
+  }
+  return {.title = "All results",
+          .tables = {table,
+                     fields_table("Truly parallel cases, by phase", platforms,
+                                  {{"mpi_time", "MPI", format_time},
+                                   {"kernel_time", "Kernel", format_time},
+                                   {"transfer_time", "Transfer", format_time}}),
+                     fields_table("Stability test", platforms,
+                                  {{"checked_bytes", "Checked", format_bytes},
+                                   {"errors", "Errors", format_number},
+                                   {"covered_bytes", "Memory covered", format_bytes},
+                                   {"covered_share", "Share", format_percent}})}};
+}
+
+}  // namespace assay::compare

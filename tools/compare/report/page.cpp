@@ -1,0 +1,121 @@
+#include "tools/compare/report/page.hpp"
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "tools/compare/text.hpp"
+
+namespace assay::compare {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view page_template =
+#include "page_template.inc"
+    ;
+
+// Keeps the page of a large fleet in bounds, even when every device has findings.
+constexpr std::size_t most_table_rows = 3000;
+
+Json scale_json(const Scale& scale) {
+  return {{"label", scale.label}, {"unit", scale.unit}, {"log", scale.log}};
+}
+
+Json series_json(const Series& series) {
+  constexpr std::array<const char*, 4> marks{"line", "dot", "bar", "roof"};
+  Json points = Json::array();
+  for (const Point& point : series.points) {
+    Json& json = points.emplace_back(
+        Json{{"x", point.x}, {"y", point.y}, {"hover", shortened(point.hover)}});
+    if (!point.label.empty()) json["label"] = shortened(point.label);
+    if (point.range) json["range"] = {point.range->low, point.range->high};
+  }
+  return {{"name", series.name},
+          {"mark", marks.at(static_cast<std::size_t>(series.mark))},
+          {"colour", series.colour},
+          {"dashed", series.dashed},
+          {"points", points}};
+}
+
+Json chart_json(const Chart& chart) {
+  Json json = {{"title", chart.title},
+               {"x", scale_json(chart.x)},
+               {"y", scale_json(chart.y)},
+               {"rows", chart.rows}};
+  if (chart.reference) json["reference"] = *chart.reference;
+  for (const Series& series : chart.series) json["series"].push_back(series_json(series));
+  return json;
+}
+
+// A number goes with its text, so that the page can sort by it.
+Json cell_json(const Cell& cell) {
+  const Json value = value_json(cell);
+  return value.is_number() ? Json::array({cell.text, value}) : Json(shortened(cell.text));
+}
+
+Json table_json(const Table& table) {
+  std::vector<const Row*> rows;
+  for (const Row& row : table.rows) rows.push_back(&row);
+  std::ranges::stable_partition(rows, &Row::notable);
+  rows.resize(std::min(rows.size(), most_table_rows));
+  Json json = {{"title", table.title}, {"total", table.rows.size()}, {"columns", Json::array()}};
+  for (const std::size_t column : table.shown_columns(rows)) {
+    json["columns"].push_back(
+        {{"heading", table.columns[column].heading}, {"numeric", table.is_numeric(column)}});
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      json["rows"][i].push_back(cell_json(rows[i]->cells[column]));
+  }
+  return json;
+}
+
+Json tile_json(const Tile& tile) {
+  Json figures = Json::array();
+  for (const auto& [name, value, detail] : tile.figures)
+    figures.push_back(Json::array({name, value, detail}));
+  return {{"title", tile.title}, {"subtitle", tile.subtitle}, {"figures", figures}};
+}
+
+}  // namespace
+
+void Chart::add(const Series& style, Point point) {
+  auto at = std::ranges::find_if(series, [&](const Series& one) { return one.name == style.name; });
+  if (at == series.end()) at = series.insert(at, style);
+  at->points.push_back(std::move(point));
+}
+
+double Chart::row(const std::string& name) {
+  auto at = std::ranges::find(rows, name);
+  if (at == rows.end()) at = rows.insert(at, name);
+  return static_cast<double>(at - rows.begin());
+}
+
+void write_page(const std::string& subtitle, const std::vector<Section>& sections,
+                std::ostream& out) {
+  Json page = {{"subtitle", subtitle}, {"sections", Json::array()}};
+  for (const Section& section : sections) {
+    Json content = Json::object();
+    for (const Tile& tile : section.tiles) content["tiles"].push_back(tile_json(tile));
+    for (const Chart& chart : section.charts) {
+      if (!chart.series.empty()) content["charts"].push_back(chart_json(chart));
+    }
+    for (const Table& table : section.tables) {
+      if (!table.rows.empty() && !table.title.empty())
+        content["tables"].push_back(table_json(table));
+    }
+    if (content.empty()) continue;
+    content.update({{"title", section.title},
+                    {"lead", section.lead},
+                    {"alarming", section.alarming},
+                    {"notes", section.notes}});
+    page["sections"].push_back(std::move(content));
+  }
+  std::string data = json_text(page, -1);
+  replace_all(data, "<", "\\u003c");  // nothing in a name can end the script element
+  constexpr std::string_view marker = "{{data}}";
+  const auto at = page_template.find(marker);
+  out << page_template.substr(0, at) << data << page_template.substr(at + marker.size());
+}
+
+}  // namespace assay::compare

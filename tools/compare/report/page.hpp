@@ -1,0 +1,77 @@
+// What the report shows. page.js draws it, and knows nothing of benchmarks.
+#pragma once
+
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/compare/document.hpp"
+#include "tools/compare/statistics.hpp"
+
+namespace assay::compare {
+
+struct Scale {
+  std::string label;
+  std::string unit;  // "s", "B", "B/s"...; "%" shows a fraction as a percentage
+  bool log = false;
+};
+
+struct Point {
+  double x = 0;
+  double y = 0;  // in a chart with rows, the row's index
+  std::string hover;
+  std::string label;              // drawn beside the point
+  std::optional<Interval> range;  // of x
+};
+
+enum class Mark { line, dot, bar, roof };
+
+struct Series {
+  std::string name;
+  Mark mark = Mark::dot;
+  std::size_t colour = 0;
+  bool dashed = false;
+  std::vector<Point> points;
+};
+
+struct Chart {
+  std::string title;
+  Scale x;
+  Scale y;
+  std::vector<std::string> rows;    // where there are any, they take the place of y
+  std::optional<double> reference;  // a line at this x
+  std::vector<Series> series;
+
+  // Adds to the series of this name, and makes it if it is new.
+  void add(const Series& style, Point point);
+  double row(const std::string& name);
+};
+
+struct Figure {
+  std::string name;
+  std::string value;
+  std::string detail;
+};
+
+struct Tile {
+  std::string title;
+  std::string subtitle;
+  std::vector<Figure> figures;
+};
+
+struct Section {
+  std::string title;
+  std::string lead;
+  bool alarming = false;
+  std::vector<Tile> tiles;
+  std::vector<Chart> charts;
+  std::vector<Table> tables;
+  std::vector<std::string> notes;
+};
+
+// Leaves out the charts, tables and sections that hold no data.
+void write_page(const std::string& subtitle, const std::vector<Section>& sections,
+                std::ostream& out);
+
+}  // namespace assay::compare

@@ -1,0 +1,44 @@
+// The report's sections. Each is empty where the results hold nothing for it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/compare/diff.hpp"
+#include "tools/compare/fleet.hpp"
+#include "tools/compare/portability.hpp"
+#include "tools/compare/report/page.hpp"
+#include "tools/compare/results.hpp"
+
+namespace assay::compare {
+
+using Platforms = std::vector<Platform>;
+
+// measurements.cpp: what was measured.
+Section devices_section(const Platforms& platforms);
+Section trouble_section(const Runs& runs, const Platforms& platforms);
+Section side_by_side_section(const Platforms& platforms);
+Section contention_section(const Platforms& platforms);
+Section energy_section(const Platforms& platforms);
+Section all_cases_section(const Platforms& platforms);
+
+// sweeps.cpp: how a rate follows an axis.
+Section sweeps_section(const Platforms& platforms);
+Section stream_settings_section(const Platforms& platforms);
+
+// verdicts.cpp: what the other commands conclude, with plots.
+Section changes_section(const Runs& a, const Runs& b, const DiffOptions& options);
+Section fleet_section(const Runs& runs, const FleetOptions& options);
+Section backends_section(const Platforms& platforms);
+Section roofline_section(const Portability& portability);
+Section portability_section(const Portability& portability);
+
+// A platform has the same colour in every chart.
+inline Series series_for(const Platform& platform, const Platforms& platforms, Mark mark) {
+  return {platform.label, mark, static_cast<std::size_t>(&platform - platforms.data())};
+}
+
+// A case's name, time and rate.
+std::string hover_text(const Case& result);
+
+}  // namespace assay::compare

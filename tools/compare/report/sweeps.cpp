@@ -1,0 +1,213 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "tools/compare/ordered_groups.hpp"
+#include "tools/compare/report/sections.hpp"
+#include "tools/compare/text.hpp"
+
+namespace assay::compare {
+namespace {
+
+constexpr std::size_t fewest_points = 3;
+constexpr std::size_t colours_per_chart = 6;
+
+bool is_size_axis(std::string_view key) { return is_one_of(key, {"n", "bytes"}); }
+
+// Removes an axis from the name, and gives its value.
+std::string take_axis(CaseName& name, std::string_view key) {
+  std::string value;
+  std::erase_if(name.axes, [&](const auto& axis) {
+    if (axis.first == key) value = axis.second;
+    return axis.first == key;
+  });
+  return value;
+}
+
+// Cases that are about time show the time of one item, such as one load of a pointer chase.
+Rate plotted_value(const Case& result) {
+  return headline_rate(result).value_or(
+      Rate{result.time_ns * 1e-9 / std::max(result.numbers["items"], 1.0), "s"});
+}
+
+struct Curve {
+  std::string name;
+  const Platform* platform = nullptr;
+  std::map<double, const Case*> by_x;
+};
+
+struct Sweep {
+  std::string title;
+  std::string axis;
+  std::string unit;
+  OrderedGroups<Curve> curves;
+};
+
+OrderedGroups<Sweep> find_sweeps(const Platforms& platforms) {
+  OrderedGroups<Sweep> sweeps;
+  for (const Platform& platform : platforms) {
+    for (const Case& result : platform.cases) {
+      const CaseName name(result.name);
+      for (const auto& [axis, value] : name.axes) {
+        const double x = parse_number(value).value_or(0);
+        if (!result.measured() || x <= 0 || (name.workload == "stream" && !is_size_axis(axis)))
+          continue;
+        CaseName rest = name;
+        take_axis(rest, axis);
+        const std::string title =
+            fmt::format("{} on {}", join({name.workload, name.type}, " "), platform.card);
+        const std::string unit(plotted_value(result).unit);
+        Sweep& sweep = sweeps[join({title, axis, unit}, "\n")];
+        if (sweep.title.empty()) sweep = {title, axis, unit};
+        const std::string curve_name = join({rest.variant, rest.axes_text()}, " ");
+        Curve& curve = sweep.curves[platform.label + "\n" + curve_name];
+        curve.name = curve_name.empty() ? name.workload : curve_name;
+        curve.platform = &platform;
+        curve.by_x[x] = &result;
+      }
+    }
+  }
+  return sweeps;
+}
+
+bool spans_decades(const Chart& chart) {
+  std::vector<double> values;
+  for (const Series& series : chart.series) {
+    for (const Point& point : series.points) values.push_back(point.y);
+  }
+  return std::ranges::max(values) > 30 * std::ranges::min(values);
+}
+
+// Colour tells the kernels apart, and dashes OpenCL from CUDA on the same card.
+std::vector<Chart> charts_of(const Sweep& sweep) {
+  std::vector<const Curve*> curves;
+  std::set<const Platform*> platforms;
+  for (const auto& [key, curve] : sweep.curves) {
+    if (curve.by_x.size() < fewest_points) continue;
+    curves.push_back(&curve);
+    platforms.insert(curve.platform);
+  }
+  std::vector<Chart> charts;
+  std::map<std::string, std::size_t> places;
+  for (const Curve* curve : curves) {
+    const Platform& platform = *curve->platform;
+    const std::string driver = platform.label.substr(platform.label.rfind(')') + 1);
+    const std::size_t place = places.try_emplace(curve->name + driver, places.size()).first->second;
+    if (place / colours_per_chart == charts.size()) {
+      charts.push_back({sweep.title,
+                        {sweep.axis, sweep.axis == "bytes" ? "B" : "count", true},
+                        {sweep.unit == "s" ? "Time" : "Rate", sweep.unit}});
+    }
+    const bool several = platforms.size() > 1;
+    const Series style{
+        several ? curve->name + platform.label.substr(platform.card.size()) : curve->name,
+        Mark::line, place % colours_per_chart, several && platform.device.backend == "opencl"};
+    for (const auto& [x, result] : curve->by_x) {
+      charts[place / colours_per_chart].add(style,
+                                            {x, plotted_value(*result).value, hover_text(*result)});
+    }
+  }
+  for (Chart& chart : charts) chart.y.log = spans_decades(chart);
+  return charts;
+}
+
+struct NumbersInOrder {
+  bool operator()(const std::string& a, const std::string& b) const {
+    return std::pair(parse_number(a), a) < std::pair(parse_number(b), b);
+  }
+};
+
+// One kernel's results for each value of one axis, all else but the size being equal.
+using Settings = std::map<std::string, const Case*, NumbersInOrder>;
+
+OrderedGroups<Settings> settings_of(const Platform& platform, const std::string& axis) {
+  OrderedGroups<Settings> by_kernel;
+  for (const Case& result : platform.cases) {
+    CaseName name(result.name);
+    if (name.workload != "stream" || name.is_library() || result.numbers["bytes_per_second"] <= 0)
+      continue;
+    take_axis(name, "n");
+    const std::string value = axis == "type" ? std::exchange(name.type, "") : take_axis(name, axis);
+    const Case*& largest = by_kernel[name.portable()][value.empty() ? "default" : value];
+    if (!largest || result.numbers["bytes"] > largest->numbers["bytes"]) largest = &result;
+  }
+  return by_kernel;
+}
+
+std::set<std::string> stream_axes(const Platforms& platforms) {
+  std::set<std::string> axes;
+  for (const Platform& platform : platforms) {
+    for (const Case& result : platform.cases) {
+      const CaseName name(result.name);
+      for (const auto& [key, value] : name.axes) {
+        if (name.workload == "stream" && !is_size_axis(key)) axes.insert({key, "type"});
+      }
+    }
+  }
+  return axes;
+}
+
+double rate_of(const Settings::value_type& setting) {
+  return setting.second->numbers["bytes_per_second"];
+}
+
+}  // namespace
+
+Section sweeps_section(const Platforms& platforms) {
+  Section section{"Sweeps",
+                  "Rate or time against each axis that ran with three values or more. Click a name "
+                  "in a legend to hide it."};
+  for (const auto& [key, sweep] : find_sweeps(platforms)) {
+    for (Chart& chart : charts_of(sweep)) section.charts.push_back(std::move(chart));
+  }
+  return section;
+}
+
+Section stream_settings_section(const Platforms& platforms) {
+  Section section{"MP-STREAM",
+                  "Each design choice varied alone, at the largest size that ran with it. A star "
+                  "marks the best setting."};
+  Table table{.title = "Best settings",
+              .columns = {{"", "Device"},
+                          {"", "Axis"},
+                          {"", "Kernel"},
+                          {"", "Best"},
+                          {"", "Rate"},
+                          {"", "Worst"},
+                          {"", "Best over worst"}}};
+  for (const std::string& axis : stream_axes(platforms)) {
+    OrderedGroups<Chart> by_card;
+    for (const Platform& platform : platforms) {
+      const auto by_kernel = settings_of(platform, axis);
+      const std::pair<std::string, Settings>* shown = nullptr;
+      const auto merit = [](const auto& entry) {
+        return std::pair(entry.second.size(), entry.first.starts_with("stream/triad"));
+      };
+      for (const auto& entry : by_kernel) {
+        const auto& [kernel, settings] = entry;
+        if (settings.size() < 2) continue;
+        if (!shown || merit(entry) > merit(*shown)) shown = &entry;
+        const auto [worst, best] = std::ranges::minmax_element(settings, {}, rate_of);
+        table.add({platform.label, axis, kernel, best->first, Cell::rate(rate_of(*best), "B/s"),
+                   worst->first, Cell::number(rate_of(*best) / rate_of(*worst), format_factor)});
+      }
+      if (!shown) continue;
+      Chart& chart = by_card[fmt::format("{}: {} on {}", axis, shown->first, platform.card)];
+      const auto best = std::ranges::max_element(shown->second, {}, rate_of);
+      for (const auto& setting : shown->second) {
+        chart.add(series_for(platform, platforms, Mark::bar),
+                  {rate_of(setting), chart.row(setting.first), hover_text(*setting.second),
+                   &setting == &*best ? "★" : ""});
+      }
+    }
+    for (auto& [title, chart] : by_card) {
+      chart.title = title;
+      chart.x = {"Rate", "B/s"};
+      section.charts.push_back(std::move(chart));
+    }
+  }
+  section.tables = {table};
+  return section;
+}
+
+}  // namespace assay::compare

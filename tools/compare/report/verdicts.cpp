@@ -1,0 +1,293 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "tools/compare/backends.hpp"
+#include "tools/compare/ordered_groups.hpp"
+#include "tools/compare/report/sections.hpp"
+#include "tools/compare/text.hpp"
+
+namespace assay::compare {
+namespace {
+
+// The tables under a chart hold the rest.
+constexpr std::size_t most_rows = 30;
+// Places in the page's palette.
+constexpr std::size_t blue = 0;
+constexpr std::size_t orange = 1;
+constexpr std::size_t vermilion = 5;
+constexpr std::size_t grey = 7;
+
+Section section_from(const std::string& title, Document document, std::vector<Chart> charts) {
+  document.notes.insert(document.notes.begin(), document.opening.begin(), document.opening.end());
+  return {.title = title,
+          .lead = document.conclusion,
+          .alarming = document.found,
+          .charts = std::move(charts),
+          .tables = std::move(document.tables),
+          .notes = std::move(document.notes)};
+}
+
+// The entries that lie furthest from a ratio of 1, largest ratio first.
+template <class Entry, class Ratio>
+std::vector<Entry> most_unequal(std::vector<Entry> entries, const Ratio& ratio) {
+  std::ranges::stable_sort(entries, {},
+                           [&](const Entry& one) { return -std::abs(std::log(ratio(one))); });
+  entries.resize(std::min(entries.size(), most_rows));
+  std::ranges::stable_sort(entries, {}, [&](const Entry& one) { return -ratio(one); });
+  return entries;
+}
+
+std::string title_for(std::string_view what, std::size_t count) {
+  return count > most_rows ? fmt::format("{}: the {} most unequal of {}", what, most_rows, count)
+                           : std::string(what);
+}
+
+Chart changes_chart(const Diff& diff) {
+  std::vector<CaseChange> timed = diff.cases;
+  std::erase_if(timed, [](const CaseChange& change) { return !change.ratio; });
+  Chart chart{.title = title_for("Changes with their 95% intervals", timed.size()),
+              .x = {"B's time over A's", "×", true},
+              .reference = 1};
+  const auto ratio = [](const CaseChange& change) { return change.ratio.value_or(1); };
+  for (const CaseChange& change : most_unequal(timed, ratio)) {
+    const std::size_t colour = change.verdict == Verdict::slower   ? vermilion
+                               : change.verdict == Verdict::faster ? blue
+                               : change.verdict == Verdict::same   ? grey
+                                                                   : orange;
+    chart.add(
+        {std::string(verdict_name(change.verdict)), Mark::dot, colour},
+        {ratio(change), chart.row(CaseName(change.name).brief()),
+         fmt::format("{}\n{}", change.name, format_change(ratio(change))), "", change.interval});
+  }
+  return chart;
+}
+
+Chart spread_chart(const std::string& kind, const std::vector<const Spread*>& spreads,
+                   const Fleet& fleet) {
+  constexpr std::size_t most_outliers = 20;
+  Chart chart{.title = title_for(kind, spreads.size()),
+              .x = {"Time over the healthy devices' time", "×", true},
+              .reference = 1};
+  for (const Spread* spread :
+       most_unequal(spreads, [](const Spread* one) { return one->times.back() / one->typical; })) {
+    const std::vector<double>& times = spread->times;
+    const double row = chart.row(CaseName(spread->case_name).portable());
+    chart.add(
+        {"healthy devices: median and range", Mark::dot, blue},
+        {1, row,
+         fmt::format("{}\n{} times from {} to {}", spread->case_name, times.size(),
+                     format_time(times.front()), format_time(times.back())),
+         "",
+         Interval{times.front() / spread->typical,
+                  *std::prev(std::ranges::upper_bound(times, spread->limit)) / spread->typical}});
+    std::size_t outliers = 0;
+    for (const Finding& finding : fleet.findings) {
+      if (!finding.ratio || finding.case_name != spread->case_name ||
+          finding.member->kind() != kind)
+        continue;
+      const auto& rank = finding.member->device.rank;
+      const std::string who = rank ? fmt::format("{}, rank {}", finding.host, *rank) : finding.host;
+      chart.add({"outlier", Mark::dot, vermilion},
+                {*finding.ratio, row,
+                 join({who, finding.member->label(), finding.reason, finding.cause}, "\n"),
+                 outliers == 0 ? who : ""});
+      if (++outliers == most_outliers) break;
+    }
+  }
+  return chart;
+}
+
+// A sweep has a kernel at dozens of sizes: its longest-running one stands for it.
+template <class Pair, class Describe>
+std::vector<Pair> longest_of_each_kernel(const std::vector<Pair>& pairs, const Describe& case_of) {
+  OrderedGroups<const Pair*> longest;
+  for (const Pair& pair : pairs) {
+    CaseName name(case_of(pair)->name);
+    std::erase_if(name.axes, [](const auto& axis) {
+      return is_one_of(axis.first, {"n", "bytes"});
+    });
+    const Pair*& standing = longest[name.brief()];
+    if (!standing || case_of(pair)->time_ns > case_of(*standing)->time_ns) standing = &pair;
+  }
+  std::vector<Pair> chosen;
+  for (const auto& [name, pair] : longest) chosen.push_back(*pair);
+  return chosen;
+}
+
+Chart pairs_chart(const std::string& device, const std::vector<BackendPair>& all) {
+  const auto pairs = longest_of_each_kernel(all, [](const BackendPair& pair) { return pair.cuda; });
+  Chart chart{.title = title_for("OpenCL against CUDA on " + device, pairs.size()),
+              .x = {"OpenCL's time over CUDA's", "×", true},
+              .reference = 1};
+  for (const BackendPair& pair : most_unequal(pairs, std::mem_fn(&BackendPair::ratio))) {
+    const Series style = pair.ratio() > 1.02       ? Series{"CUDA is faster", Mark::dot, blue}
+                         : pair.ratio() < 1 / 1.02 ? Series{"OpenCL is faster", Mark::dot, orange}
+                                                   : Series{"within 2%", Mark::dot, grey};
+    chart.add(style,
+              {pair.ratio(), chart.row(pair.name()),
+               fmt::format("{}\nCUDA {} · OpenCL {}", pair.name(), format_time(pair.cuda->time_ns),
+                           format_time(pair.opencl->time_ns))});
+  }
+  return chart;
+}
+
+// Of each workload's kernels, the one that comes closest to the library at the largest size.
+Chart libraries_chart(const Backends& backends, const Platforms& platforms) {
+  OrderedGroups<std::map<const Platform*, const LibraryPair*>> rows;
+  const auto merit = [](const LibraryPair& pair) {
+    return std::pair(pair.library->numbers["bytes"], pair.speed);
+  };
+  for (const LibraryPair& pair : backends.libraries) {
+    const CaseName name(pair.library->name);
+    const LibraryPair*& standing = rows[fmt::format(
+        "{} against {}", join({name.workload, name.type}, " "), name.variant)][pair.platform];
+    if (!standing || merit(pair) > merit(*standing)) standing = &pair;
+  }
+  Chart chart{.title = "The best kernel against each library",
+              .x = {"The kernel's rate over the library's", "×"},
+              .reference = 1};
+  for (const auto& [row, by_platform] : rows) {
+    for (const auto& [platform, pair] : by_platform) {
+      chart.add(series_for(*platform, platforms, Mark::dot),
+                {pair->speed, chart.row(row),
+                 hover_text(*pair->kernel) + "\n" + hover_text(*pair->library)});
+      chart.x.log = chart.x.log || pair->speed > 3;
+    }
+  }
+  return chart;
+}
+
+void add_roofs(const Roofline& roofline, Chart& chart) {
+  Interval span{0.1, 100};
+  for (const Series& series : chart.series) {
+    for (const Point& point : series.points)
+      span = {std::min(span.low, point.x / 2), std::max(span.high, point.x * 2)};
+  }
+  const double bandwidth = roofline.ceilings.at("bytes").per_second;
+  for (const std::string type : {"f32", "f64"}) {
+    if (!roofline.ceilings.contains(type)) continue;
+    const double peak = roofline.ceilings.at(type).per_second;
+    const std::string name = fmt::format("{} roof: {}, {}", type, format_si(peak, "FLOP/s"),
+                                         format_si(bandwidth, "B/s"));
+    for (const double x :
+         {span.low, std::clamp(peak / bandwidth, span.low, span.high), span.high}) {
+      chart.add({name, Mark::roof, type == "f32" ? blue : orange, type == "f64"},
+                {x, std::min(peak, x * bandwidth), name});
+    }
+  }
+}
+
+Chart roofline_chart(const Portability& portability, std::size_t index) {
+  const Roofline& roofline = portability.rooflines[index];
+  Chart chart{
+      roofline.platform->label, {"FLOPs per compulsory byte", "", true}, {"Rate", "FLOP/s", true}};
+  if (!roofline.ceilings.contains("bytes") || roofline.ceilings.size() < 2) return chart;
+  const auto rate = [](const Case& result) {
+    return result.numbers["flops"] / result.time_ns * 1e9;
+  };
+  std::map<std::string, const Placement*> best;
+  std::vector<const Placement*> placed;
+  for (const KernelPortability& kernel : portability.kernels) {
+    const Placement& one = kernel.placements[index];
+    if (one.intensity.value_or(0) <= 0 || !one.roofline_efficiency) continue;
+    placed.push_back(&one);
+    const Placement*& standing = best[CaseName(one.result->name).workload];
+    if (!standing || rate(*one.result) > rate(*standing->result)) standing = &one;
+  }
+  for (const Case& result : roofline.platform->cases) {
+    if (CaseName(result.name).workload != "intensity" || result.numbers["bytes"] <= 0 ||
+        !result.measured())
+      continue;
+    chart.add(
+        {"intensity sweep", Mark::dot, grey},
+        {result.numbers["flops"] / result.numbers["bytes"], rate(result), hover_text(result)});
+  }
+  for (const Placement* one : placed) {
+    const CaseName name(one->result->name);
+    const bool wide = name.type == "f64";
+    chart.add({wide ? "f64" : "f32", Mark::dot, wide ? orange : blue},
+              {one->intensity.value_or(0), rate(*one->result),
+               fmt::format("{}\n{} of the roof", hover_text(*one->result),
+                           format_percent(one->roofline_efficiency.value_or(0))),
+               best[name.workload] == one ? name.workload : ""});
+  }
+  add_roofs(roofline, chart);
+  return chart;
+}
+
+}  // namespace
+
+Section changes_section(const Runs& a, const Runs& b, const DiffOptions& options) {
+  if (a.empty()) return {};
+  const Diff diff = diff_runs(a, b, options);
+  Section section = section_from("A against B", describe_diff(diff, a, b), {changes_chart(diff)});
+  section.notes.emplace_back("The other sections show side B.");
+  return section;
+}
+
+Section fleet_section(const Runs& runs, const FleetOptions& options) {
+  const std::vector<Member> members = members_of(runs);
+  const Fleet fleet = examine_fleet(members, {}, options);
+  const auto is_rank = [](const Member& member) { return member.device.rank > 0U; };
+  if (fleet.spreads.empty() && std::ranges::none_of(members, is_rank)) return {};
+  OrderedGroups<std::vector<const Spread*>> by_kind;
+  for (const Spread& spread : fleet.spreads) by_kind[spread.kind].push_back(&spread);
+  std::vector<Chart> charts;
+  for (const auto& [kind, spreads] : by_kind) charts.push_back(spread_chart(kind, spreads, fleet));
+  return section_from("Across the fleet", describe_fleet(fleet, members), charts);
+}
+
+Section backends_section(const Platforms& platforms) {
+  const Backends backends = compare_backends(platforms);
+  OrderedGroups<std::vector<BackendPair>> by_device;
+  for (const BackendPair& pair : backends.pairs) {
+    if (pair.timed()) by_device[pair.device].push_back(pair);
+  }
+  std::vector<Chart> charts;
+  for (const auto& [device, pairs] : by_device) charts.push_back(pairs_chart(device, pairs));
+  charts.push_back(libraries_chart(backends, platforms));
+  Section section = section_from("Back ends and libraries", describe_backends(backends), charts);
+  section.alarming = false;  // failures have a section of their own
+  if (by_device.size() == 0) section.lead.clear();
+  return section;
+}
+
+Section roofline_section(const Portability& portability) {
+  Section section{
+      "Rooflines",
+      "Each kernel at its largest size, under the device's own stream and flops ceilings."};
+  for (std::size_t i = 0; i < portability.rooflines.size(); ++i)
+    section.charts.push_back(roofline_chart(portability, i));
+  return section;
+}
+
+Section portability_section(const Portability& portability) {
+  const auto is_known = [](const KernelPortability& kernel) { return kernel.metric.has_value(); };
+  if (portability.rooflines.size() < 2 || std::ranges::none_of(portability.kernels, is_known))
+    return {};
+  std::vector<Chart> charts;
+  for (const KernelPortability& kernel : portability.kernels) {
+    if (!kernel.metric) continue;
+    if (charts.empty() || charts.back().rows.size() == most_rows) {
+      charts.push_back({.title = "Efficiency on each device, and portability",
+                        .x = {"Share of the roofline", "%"},
+                        .reference = 1});
+    }
+    Chart& chart = charts.back();
+    chart.add({"portability (harmonic mean)", Mark::bar, grey},
+              {kernel.metric->harmonic_mean, chart.row(kernel.name),
+               join({kernel.name, kernel.note}, "\n")});
+    for (std::size_t i = 0; i < kernel.placements.size(); ++i) {
+      const Placement& one = kernel.placements[i];
+      if (!one.roofline_efficiency) continue;
+      chart.add({portability.rooflines[i].platform->label, Mark::dot, i},
+                {*one.roofline_efficiency, chart.row(kernel.name), hover_text(*one.result)});
+    }
+  }
+  Document document = describe_portability(portability);
+  std::ranges::reverse(document.tables);
+  return section_from("Portability", std::move(document), charts);
+}
+
+}  // namespace assay::compare
