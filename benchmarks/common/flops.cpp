@@ -98,7 +98,7 @@ template <class Real>
 void add_benchmarks(std::vector<Benchmark>& all) {
   const std::vector<Axis> axes{{.key = "n",
                                 .tiny = {256},
-                                .small = {256 * kibi},
+                                .small = {64 * kibi},
                                 .large = {8 * mebi},
                                 .sweep = geometric(kibi, 4 * mebi, 4),
                                 .awkward = {1, 257}},
