@@ -1,18 +1,25 @@
-// The four STREAM kernels. Each work-item moves one vector of WIDTH elements of type ELEMENT.
-typedef VECTOR(ELEMENT, WIDTH) Pack;
+// STREAM over an NDRange. Each work-item moves UNROLL_FACTOR vectors, a work-group's length apart.
+#include "stream.h"
 
-#define COPY(b, c, q) (b)
-#define SCALE(b, c, q) ((q) * (b))
-#define ADD(b, c, q) ((b) + (c))
-#define TRIAD(b, c, q) ((b) + (q) * (c))
+#ifdef GROUP
+#define STREAM_KERNEL KERNEL_FOR(GROUP, 1, 1) SIMD_ATTRIBUTE UNITS_ATTRIBUTE
+#else
+#define STREAM_KERNEL KERNEL UNITS_ATTRIBUTE
+#endif
 
-KERNEL void stream(__global ELEMENT* restrict a, __global const ELEMENT* restrict b,
-                   __global const ELEMENT* restrict c, ELEMENT q, ulong n) {
-  const ulong pack = get_global_id(0);
-  if (pack < n / WIDTH) {
-    ((__global Pack*)a)[pack] =
-        OPERATION(((__global const Pack*)b)[pack], ((__global const Pack*)c)[pack], q);
-  } else {
-    for (ulong i = pack * WIDTH; i < n; ++i) a[i] = OPERATION(b[i], c[i], q);
+STREAM_KERNEL void stream(STREAM_PARAMETERS) {
+  ITEMS_ATTRIBUTE {
+    const ulong packs = n / WIDTH, spacing = get_local_size(0);
+    const ulong first = get_group_id(0) * spacing * UNROLL_FACTOR + get_local_id(0);
+    // With one test for all of them, a work-item's loads can be in flight together.
+    if (first + (UNROLL_FACTOR - 1) * spacing < packs) {
+      UNROLL for (int k = 0; k < UNROLL_FACTOR; ++k) MOVE_PACK(visited(first + k * spacing, side));
+    } else {
+      UNROLL for (int k = 0; k < UNROLL_FACTOR; ++k) {
+        const ulong place = first + k * spacing;
+        if (k < UNROLL_FACTOR - 1 && place < packs) MOVE_PACK(visited(place, side));
+        if (place == packs) MOVE_REST();
+      }
+    }
   }
 }

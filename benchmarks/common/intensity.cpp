@@ -1,0 +1,131 @@
+// The measured roofline: one kernel, from bound by memory to bound by arithmetic.
+#include <fmt/core.h>
+
+#include "fixtures/workload.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t tile_bytes = 128 * kibi;
+// The input repeats with this period, so that the host can afford to check every sum exactly.
+constexpr std::size_t period = 61;
+// Over this many steps, every step still changes a value.
+constexpr std::uint64_t max_steps = 1 << 16;
+// FLOPs per byte at which a device whose peaks are not known is taken to turn compute-bound.
+constexpr double usual_ridge = 10;
+
+template <class Real>
+constexpr auto decay = static_cast<Real>(0.9999931);
+template <class Real>
+constexpr auto offset = static_cast<Real>(0.0013);
+
+/// How a work-group divides its tile.
+struct Shape {
+  std::size_t tile, width, group, chains;
+};
+
+/// A work-item's sum, added in the kernel's order. `results` are those of one period of the input.
+template <class Real>
+Real replay_sum(const Shape& shape, const std::vector<Real>& results, std::size_t first) {
+  const std::size_t spacing = shape.tile / shape.chains;
+  Real total = 0;
+  for (std::size_t lane = 0; lane < shape.width; ++lane) {
+    Real sum = 0;
+    for (std::size_t start = 0; start < spacing; start += shape.group * shape.width) {
+      for (std::size_t k = 0; k < shape.chains; ++k) {
+        sum += results[(first + start + k * spacing + lane) % period];
+      }
+    }
+    total += sum;
+  }
+  return total;
+}
+
+template <class Real>
+void check_sums(const Buffer<Real>& sums, const Shape& shape, std::vector<Real> values,
+                std::size_t steps) {
+  for (Real& x : values) {
+    for (std::size_t step = 0; step < steps; ++step) x = std::fma(x, decay<Real>, offset<Real>);
+  }
+  std::array<Real, period> expected{};
+  for (std::size_t i = 0; i < period; ++i) expected[i] = replay_sum(shape, values, i);
+  expect_all("sums", sums, [&](std::size_t item) {
+    return expected[(item / shape.group * shape.tile + item % shape.group * shape.width) % period];
+  });
+}
+
+template <class Real>
+double ridge(const DeviceInfo& info) {
+  const double flops = std::is_same_v<Real, double> ? info.peak_flops_f64 : info.peak_flops_f32;
+  return flops > 0 && info.peak_bytes_per_second > 0 ? flops / info.peak_bytes_per_second
+                                                     : usual_ridge;
+}
+
+template <class Real>
+Trial intensity(Device& device, const Params& params) {
+  const std::size_t n = params.size("bytes") / sizeof(Real);
+  const std::size_t steps = params.size("steps");
+  const std::size_t simd_bytes = std::max(device.info().vector_bytes, sizeof(Real));
+  const Shape shape{
+      .tile = params.tune("tile", tile_bytes) / sizeof(Real),
+      .width = params.tune("width", {.gpu = 16 / sizeof(Real), .cpu = simd_bytes / sizeof(Real)}),
+      .group = params.tune("group", {.gpu = 256, .cpu = 1}),
+      .chains = params.tune("chains", 8)};
+  const auto grid = Grid::of_groups(n / shape.tile, shape.group);
+  const std::size_t items = grid.groups[0] * shape.group;
+  require_type<Real>(device);
+  device.reserve({.buffers = {bytes_of<Real>(n), bytes_of<Real>(items)}});
+  const auto& program =
+      device.compile("intensity.cl", {{"REAL", type_names<Real>.kernel},
+                                      {"TILE_ELEMENTS", shape.tile},
+                                      {"WIDTH", shape.width},
+                                      {"GROUP", shape.group},
+                                      {"CHAINS", shape.chains},
+                                      {"PERIOD", period},
+                                      {"BLOCK", params.tune("block", {.gpu = 16, .cpu = 4})}});
+  const auto kernel = program.kernel("intensity");
+  std::vector<Real> values(period);
+  for (std::size_t i = 0; i < period; ++i) values[i] = Random<Real>::uniform(Seed{1}, 1, 2)(i);
+  const auto one_period = uploaded_buffer(device, values);
+  const Buffer<Real> in(device, n);
+  const Buffer<Real> sums(device, items);
+  program.kernel("repeat")(Grid::covering(n), in, one_period);
+  device.finish();
+
+  const Work work{.bytes = bytes_of<Real>(n),
+                  .flops = static_cast<double>(n) * static_cast<double>(2 * steps + 1)};
+  const double flops_per_byte = work.flops / work.bytes;
+  return {
+      .work = work,
+      .limit = flops_per_byte < ridge<Real>(device.info()) ? Limit::memory : arithmetic<Real>,
+      .reset = poisoning(sums),
+      .run =
+          [=] {
+            kernel(grid, sums, in, static_cast<std::uint32_t>(steps), decay<Real>, offset<Real>);
+          },
+      .check = [=] { check_sums(sums, shape, values, steps); },
+      .label = fmt::format("{} FLOP/byte", flops_per_byte),
+  };
+}
+
+const Registration registration([]() -> std::vector<Benchmark> {
+  const std::vector<Axis> axes{{.key = "bytes",
+                                .tiny = {tile_bytes},
+                                .small = {128 * mebi},
+                                .large = {2 * gibi},
+                                .awkward = {3 * tile_bytes},
+                                .held = 512 * mebi,
+                                .rule = Rule::multiple_of(tile_bytes, 1024 * gibi)},
+                               {.key = "steps",
+                                .tiny = {1, 32},
+                                .small = {1, 512},
+                                .large = {1, 1024},
+                                .sweep = geometric(1, 1024),
+                                .awkward = {19},
+                                .rule = Rule::between(1, max_steps)}};
+  return {{"intensity", "fma", "f32", axes, intensity<float>},
+          {"intensity", "fma", "f64", axes, intensity<double>}};
+});
+
+}  // namespace
+}  // namespace assay

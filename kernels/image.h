@@ -1,0 +1,13 @@
+// Read-only images of four floats to a texel: OpenCL's images, and CUDA's texture objects.
+#ifdef __OPENCL_VERSION__
+
+#define IMAGE __read_only image2d_t
+__constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+#define READ_TEXEL(image, x, y) read_imagef(image, nearest, (int2)(x, y))
+
+#else
+
+#define IMAGE cudaTextureObject_t
+#define READ_TEXEL(image, x, y) tex2D<float4>(image, (float)(x), (float)(y))
+
+#endif

@@ -1,0 +1,32 @@
+// The roofline: each element is read once, goes through `steps` fused multiply-adds and joins a
+// sum. A group of GROUP covers a tile of TILE_ELEMENTS, and each work-item writes one number, so
+// that with few steps the traffic is all reads.
+typedef VECTOR(REAL, WIDTH) Pack;
+
+#define TILE (TILE_ELEMENTS / WIDTH)
+#define SPACING (TILE / CHAINS)
+#define STEP_ALL_CHAINS UNROLL for (int k = 0; k < CHAINS; ++k) x[k] = fma(x[k], decay, offset)
+
+KERNEL_FOR(GROUP, 1, 1)
+void intensity(__global REAL* restrict sums, __global const Pack* restrict in, uint steps,
+               REAL decay_scalar, REAL offset_scalar) {
+  const Pack decay = decay_scalar, offset = offset_scalar;
+  __global const Pack* mine = in + get_group_id(0) * TILE + get_local_id(0);
+  Pack sum = 0;
+  UNROLL_BY(1) for (uint start = 0; start < SPACING; start += GROUP, mine += GROUP) {
+    Pack x[CHAINS];
+    UNROLL for (int k = 0; k < CHAINS; ++k) x[k] = mine[k * SPACING];
+    UNROLL_BY(1) for (uint block = steps / BLOCK; block > 0; --block) {
+      UNROLL for (int step = 0; step < BLOCK; ++step) STEP_ALL_CHAINS;
+    }
+    UNROLL_BY(1) for (uint step = steps % BLOCK; step > 0; --step) STEP_ALL_CHAINS;
+    UNROLL for (int k = 0; k < CHAINS; ++k) sum += x[k];
+  }
+  REAL total = 0;
+  UNROLL for (int i = 0; i < WIDTH; ++i) total += LANE(REAL, sum, i);
+  sums[get_global_id(0)] = total;
+}
+
+KERNEL void repeat(__global REAL* restrict out, __global const REAL* restrict values) {
+  out[get_global_id(0)] = values[get_global_id(0) % PERIOD];
+}

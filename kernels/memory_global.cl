@@ -1,0 +1,44 @@
+// Reading and writing global memory. A work-item has REQUESTS independent accesses in flight, and a
+// work-group of GROUP covers a tile of TILE_WORDS.
+#include "words.h"
+
+#define TILE (TILE_WORDS / WIDTH)
+#define SPACING (TILE / REQUESTS)
+
+// Each group adds up `passes` tiles, going round the buffer, and writes one word, so that the
+// traffic is all reads.
+KERNEL_FOR(GROUP, 1, 1)
+void read_coalesced(__global uint* restrict sums, __global const Pack* restrict in, uint tiles,
+                    uint passes) {
+  LOCAL uint group_sum;
+  if (get_local_id(0) == 0) group_sum = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  Pack sum = 0;
+  uint tile = (uint)get_group_id(0) * passes % tiles;
+  UNROLL_BY(1) for (uint pass = 0; pass < passes; ++pass) {
+    __global const Pack* mine = in + (ulong)tile * TILE + get_local_id(0);
+    UNROLL_BY(1) for (uint start = 0; start < SPACING; start += GROUP, mine += GROUP) {
+      Pack loaded[REQUESTS];
+      UNROLL for (int k = 0; k < REQUESTS; ++k) loaded[k] = mine[k * SPACING];
+      UNROLL for (int k = 0; k < REQUESTS; ++k) sum += loaded[k];
+    }
+    tile = tile + 1 == tiles ? 0 : tile + 1;
+  }
+
+  atomic_add(&group_sum, lane_sum(sum));
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) == 0) sums[get_group_id(0)] = group_sum;
+}
+
+// Word i becomes i * factor.
+KERNEL_FOR(GROUP, 1, 1)
+void write_coalesced(__global Pack* out, uint factor) {
+  const Pack lanes = lane_numbers() * factor;
+  UNROLL_BY(1) for (uint start = 0; start < SPACING; start += GROUP) {
+    const ulong mine = get_group_id(0) * TILE + start + get_local_id(0);
+    UNROLL for (int k = 0; k < REQUESTS; ++k) {
+      out[mine + k * SPACING] = lanes + (uint)(mine + k * SPACING) * WIDTH * factor;
+    }
+  }
+}
