@@ -1,0 +1,142 @@
+// One pass of the sort for a GPU. A group of at least DIGITS work-items, with ITEMS pairs each,
+// sorts its tile into local memory, so that each digit's pairs go out as one run.
+#include "sort.h"
+#define WARP_VALUE uint
+#include "warp.h"
+
+// Turns each warp's count of this work-item's digit into where those keys start in the sorted
+// tile, and returns the start of all of them.
+FUNCTION uint place_warps(LOCAL_PTR uint* places, uint count, LOCAL_PTR uint* sums,
+                          LOCAL_PTR uint* scratch) {
+  uint warp_total, total;
+  uint start = warp_sum_below(count, &warp_total, scratch);
+  start += sum_of_warps_below(warp_total, &total, sums);
+  if (get_local_id(0) < DIGITS) {
+    uint place = start;
+    UNROLL for (uint warp = 0; warp < WARPS; ++warp) {
+      const uint in_warp = places[warp * DIGITS + get_local_id(0)];
+      places[warp * DIGITS + get_local_id(0)] = place;
+      place += in_warp;
+    }
+  }
+  return start;
+}
+
+// Lanes with the same digit take consecutive places in their order, which keeps the sort stable.
+FUNCTION uint take_place(LOCAL_PTR uint* warp_places, uint digit, LOCAL_PTR uint* scratch) {
+  const uint peers = warp_peers(digit, scratch);
+  const uint place = warp_places[digit] + popcount(peers & ((1u << lane_id()) - 1));
+  warp_barrier();
+  if (peers >> lane_id() == 1) warp_places[digit] = place + 1;
+  warp_barrier();
+  return place;
+}
+
+// Pads a short tile with the greatest key, which sorts to its end.
+FUNCTION void load_items(uint* items, __global const uint* restrict from, uint first, uint n) {
+  const uint own = first + warp_id() * (WARP * ITEMS) + lane_id();
+  from += own;
+  if (n - first >= TILE) {
+    UNROLL for (int i = 0; i < ITEMS; ++i) items[i] = from[i * WARP];
+  } else {
+    UNROLL for (int i = 0; i < ITEMS; ++i) {
+      items[i] = own + i * WARP < n ? from[i * WARP] : restored(0xffffffffu);
+    }
+  }
+}
+
+typedef struct ALIGNED(8) {
+  uint key, value;
+} Pair;
+
+KERNEL_FOR(GROUP, 1, RESIDENT)
+void sort_pass(__global const uint* restrict keys_in, __global const uint* restrict values_in,
+               __global uint* restrict keys_out, __global uint* restrict values_out, uint n,
+               uint pass, __global uint* board) {
+#if PAIRED
+  LOCAL Pair sorted[TILE];
+#else
+  LOCAL uint sorted[TILE];
+#endif
+  LOCAL uint places[WARPS * DIGITS];
+  LOCAL uint shifts[DIGITS];  // from a place in the sorted tile to one in the output
+  LOCAL uint sums[WARPS], scratch[WARP_SCRATCH], taken;
+  const uint id = get_local_id(0);
+  UNROLL for (uint i = 0; i < WARPS * DIGITS; i += GROUP) places[i + id] = 0;
+  const uint tile = take_tile(tile_counter(board, pass), &taken);
+  __global uint* column = rows_of_pass(board, pass, n) + id;
+  __global uint* notice = column + (ulong)(tile + 1) * DIGITS;
+  LOCAL_PTR uint* warp_places = places + warp_id() * DIGITS;
+
+  // Counting comes before ranking, so that later tiles have the counts by the time they look.
+  uint keys[ITEMS], values[ITEMS];
+  load_items(keys, keys_in, tile * TILE, n);
+  UNROLL for (int i = 0; i < ITEMS; ++i) {
+    keys[i] = ordered(keys[i]);
+    COUNT(warp_places[digit_of(keys[i], pass)]);
+  }
+#if PAIRED
+  load_items(values, values_in, tile * TILE, n);
+#endif
+  barrier(CLK_LOCAL_MEM_FENCE);
+  uint count = 0;
+  if (id < DIGITS) {
+    UNROLL for (uint warp = 0; warp < WARPS; ++warp) count += places[warp * DIGITS + id];
+    post(notice, 1 + count);
+  }
+  const uint start = place_warps(places, count, sums, scratch);
+#if EARLY
+  if (id < DIGITS) {
+    const uint place = look_back(column, tile);
+    post(notice, END_NOTICE + place + count);
+    shifts[id] = place - start;
+  }
+#endif
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  uint ranks[ITEMS];
+  UNROLL for (int i = 0; i < ITEMS; ++i) {
+    ranks[i] = take_place(warp_places, digit_of(keys[i], pass), scratch);
+#if PAIRED
+    const Pair pair = {keys[i], values[i]};
+    sorted[ranks[i]] = pair;
+#else
+    sorted[ranks[i]] = keys[i];
+#endif
+  }
+#if !PAIRED
+  load_items(values, values_in, tile * TILE, n);
+#endif
+#if !EARLY
+  if (id < DIGITS) {
+    const uint place = look_back(column, tile);
+    post(notice, END_NOTICE + place + count);
+    shifts[id] = place - start;
+  }
+#endif
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+#if PAIRED
+  UNROLL for (int i = 0; i < ITEMS; ++i) {
+    const Pair pair = sorted[i * GROUP + id];
+    const uint place = shifts[digit_of(pair.key, pass)] + i * GROUP + id;
+    if (place < n) {
+      keys_out[place] = restored(pair.key);
+      values_out[place] = pair.value;
+    }
+  }
+#else
+  UNROLL for (int i = 0; i < ITEMS; ++i) keys[i] = sorted[i * GROUP + id];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  UNROLL for (int i = 0; i < ITEMS; ++i) sorted[ranks[i]] = values[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  UNROLL for (int i = 0; i < ITEMS; ++i) {
+    const uint place = shifts[digit_of(keys[i], pass)] + i * GROUP + id;
+    const uint value = sorted[i * GROUP + id];
+    if (place < n) {
+      keys_out[place] = restored(keys[i]);
+      values_out[place] = value;
+    }
+  }
+#endif
+}
