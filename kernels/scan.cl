@@ -1,5 +1,6 @@
 // Inclusive prefix sums for a GPU. A warp holds ROWS consecutive rows of the tile in registers,
 // each a vector per lane, so that every access is coalesced and no data passes through local memory.
+#include "prefetch.h"
 #include "scan.h"
 #define WARP_VALUE REAL
 #include "warp.h"
@@ -19,7 +20,9 @@ FUNCTION REAL look_back(__global Notice* board, uint tile, REAL start, LOCAL_PTR
     REAL sum = 0;
     if (id < WINDOW && distance <= tile) {
       sum = start;
-      if (distance == tile || await_sum(board, tile - 1 - distance, &sum)) atomic_min(nearest, id);
+      Posted posted = distance == tile ? RUNNING_SUM : NOTHING_YET;
+      while (posted == NOTHING_YET) posted = peek_sum(board, tile - 1 - distance, &sum);
+      if (posted == RUNNING_SUM) atomic_min(nearest, id);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     found = *nearest;
@@ -35,6 +38,8 @@ void scan(__global const REAL* restrict in, __global REAL* restrict out, ulong n
   LOCAL REAL scratch[WARP_SCRATCH];
   LOCAL uint taken, nearest;
   if (get_local_id(0) == 0) nearest = NONE;
+  const ulong ahead = (get_group_id(0) + AHEAD) * TILE;
+  if (AHEAD > 0 && ahead + TILE <= n) prefetch_for_group(in + ahead, TILE * sizeof(REAL));
   const uint tile = take_tile((__global uint*)board, &taken);
   const ulong first = (ulong)tile * TILE + warp_id() * ROWS * ROW + lane_id() * WIDTH;
   const bool is_whole = (ulong)tile * TILE + TILE <= n;

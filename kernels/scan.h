@@ -25,15 +25,13 @@ FUNCTION void post_sum(__global Notice* place, REAL sum) {
   post(place, ~posted.bits == 0 ? 1 : ~posted.bits);
 }
 
-// Waits for either sum of a tile, and returns whether it is the running one.
-FUNCTION bool await_sum(__global Notice* board, uint tile, REAL* sum) {
-  Notice own, running;
-  do {
-    own = peek(own_sum_of(board, tile));
-    running = peek(running_sum_of(board, tile));
-  } while ((own | running) == 0);
+typedef enum { NOTHING_YET, OWN_SUM, RUNNING_SUM } Posted;
+
+// The most that a tile has posted so far.
+FUNCTION Posted peek_sum(__global Notice* board, uint tile, REAL* sum) {
+  const Notice own = peek(own_sum_of(board, tile)), running = peek(running_sum_of(board, tile));
   Sum seen;
   seen.bits = ~(running != 0 ? running : own);
   *sum = seen.sum;
-  return running != 0;
+  return running != 0 ? RUNNING_SUM : own != 0 ? OWN_SUM : NOTHING_YET;
 }

@@ -3,6 +3,30 @@
 #include "scan.h"
 
 #define TILE (ROWS * WIDTH)
+#define PATIENCE 256
+
+FUNCTION REAL sum_of(__global const REAL* restrict values, uint packs) {
+  Pack lanes = (REAL)0;
+  for (uint p = 0; p < packs; ++p) lanes += ((__global const Pack*)values)[p];
+  REAL sum = 0;
+  UNROLL for (int i = 0; i < WIDTH; ++i) sum += LANE(REAL, lanes, i);
+  return sum;
+}
+
+// The sum of `start` and all tiles before `tile`. A tile that is slow to post has probably lost
+// its core to another process, and summing it here is quicker than waiting for it.
+FUNCTION REAL look_back(__global Notice* board, uint tile, REAL start,
+                        __global const REAL* restrict in) {
+  REAL before = 0;
+  while (tile-- > 0) {
+    REAL sum;
+    Posted posted = NOTHING_YET;
+    for (int i = 0; i < PATIENCE && posted == NOTHING_YET; ++i) posted = peek_sum(board, tile, &sum);
+    before += posted == NOTHING_YET ? sum_of(in + (ulong)tile * TILE, ROWS) : sum;
+    if (posted == RUNNING_SUM) return before;
+  }
+  return before + start;
+}
 
 KERNEL_FOR(1, 1, 1)
 void scan(__global const REAL* restrict in, __global REAL* restrict out, ulong n,
@@ -11,26 +35,15 @@ void scan(__global const REAL* restrict in, __global REAL* restrict out, ulong n
   const ulong first = (ulong)tile * TILE;
   const uint count = n - first < TILE ? n - first : TILE;
   const uint packs = count / WIDTH;
-  in += first;
-  out += first;
 
   // A tail shorter than a vector is in the last tile, whose sums nobody reads.
-  Pack lanes = (REAL)0;
-  for (uint p = 0; p < packs; ++p) lanes += ((__global const Pack*)in)[p];
-  REAL total = 0;
-  UNROLL for (int i = 0; i < WIDTH; ++i) total += LANE(REAL, lanes, i);
+  const REAL total = sum_of(in + first, packs);
   post_sum(own_sum_of(board, tile), total);
-
-  REAL running = 0;
-  bool is_complete = false;
-  for (uint earlier = tile; earlier > 0 && !is_complete; --earlier) {
-    REAL sum;
-    is_complete = await_sum(board, earlier - 1, &sum);
-    running += sum;
-  }
-  if (!is_complete) running += offset + *stored_offset;
+  REAL running = look_back(board, tile, offset + *stored_offset, in);
   post_sum(running_sum_of(board, tile), running + total);
 
+  in += first;
+  out += first;
   // Only one addition for each vector waits for the vector before.
   for (uint p = 0; p < packs; ++p) {
     Pack sums = ((__global const Pack*)in)[p];

@@ -1,5 +1,6 @@
 // One pass of the sort for a GPU. A group of at least DIGITS work-items, with ITEMS pairs each,
 // sorts its tile into local memory, so that each digit's pairs go out as one run.
+#include "prefetch.h"
 #include "sort.h"
 #define WARP_VALUE uint
 #include "warp.h"
@@ -63,6 +64,11 @@ void sort_pass(__global const uint* restrict keys_in, __global const uint* restr
   LOCAL uint sums[WARPS], scratch[WARP_SCRATCH], taken;
   const uint id = get_local_id(0);
   UNROLL for (uint i = 0; i < WARPS * DIGITS; i += GROUP) places[i + id] = 0;
+  const ulong ahead = (get_group_id(0) + AHEAD) * TILE;
+  if (AHEAD > 0 && ahead + TILE <= n) {
+    prefetch_for_group(keys_in + ahead, TILE * 4);
+    prefetch_for_group(values_in + ahead, TILE * 4);
+  }
   const uint tile = take_tile(tile_counter(board, pass), &taken);
   __global uint* column = rows_of_pass(board, pass, n) + id;
   __global uint* notice = column + (ulong)(tile + 1) * DIGITS;

@@ -43,7 +43,7 @@ void stencil(__global const REAL* restrict in, __global REAL* restrict out, ulon
   }
   // At the rectangle's edge, nothing is touched but its cells and their neighbours.
   UNROLL_BY(1) for (uint r = 0; r < ROWS && y + r < rows; ++r) {
-    UNROLL_BY(1) for (uint i = x < left ? left - x : 0; i < WIDTH && x + i < right; ++i) {
+    UNROLL_BY(1) for (uint i = x == 0 ? left : 0; i < WIDTH && x + i < right; ++i) {
       __global const REAL* row = in + r * pitch + i;
       out[r * pitch + i] = UPDATED_CELL(row - pitch, row, row + pitch);
     }

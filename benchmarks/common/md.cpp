@@ -126,11 +126,11 @@ Trial lennard_jones(Device& device, const Params& params) {
 
 const Registration registration([]() -> std::vector<Benchmark> {
   const Axis n{.key = "n",
-               .tiny = {512},
+               .tiny = {256},
                .small = {73728},
                .large = {mebi},
                .sweep = {12288, 24576, 36864, 73728, 256 * kibi, mebi},
-               .awkward = {129, 257, 1009},
+               .awkward = {129, 257, 2003},
                .rule = Rule::between(neighbour_count + 1, gibi)};
   return {{"md", "lennard_jones", "f32", {n}, lennard_jones<float>},
           {"md", "lennard_jones", "f64", {n}, lennard_jones<double>}};

@@ -48,11 +48,11 @@ double exact_sum(const Random<Real>& values, std::size_t first, std::size_t coun
 
 Axis summand_axis(std::size_t element_bytes) {
   return {.key = "n",
-          .tiny = {40 * kibi},
+          .tiny = {16 * kibi},
           .small = {64 * mebi / element_bytes},
           .large = {gibi / element_bytes},
           .sweep = geometric(kibi, 256 * mebi, 4),
-          .awkward = {1, 3, 4097, 8193, 16385, 100003},
+          .awkward = {1, 8193, 1300021},
           .rule = Rule::between(1, std::uint64_t{1} << 40)};
 }
 

@@ -22,6 +22,8 @@ typename Scan<Real>::Plan Scan<Real>::make_plan(Device& device, const Params& pa
                                         {"ROWS", rows},
                                         {"WIDTH", width},
                                         {"WINDOW", std::min(group, params.tune("window", 128))},
+                                        {"AHEAD", params.tune("ahead", 1) - 1},
+                                        {"BULK", params.tune("bulk", 1) - 1},
                                         {"NO_TICKET", params.tune("ticket", 1) - 1},
                                         {"RESIDENT", params.tune("scan_resident", 4)}});
   return {program.kernel("scan"), Grid::of_groups(ceil_div(n, group * rows * width), group)};

@@ -50,6 +50,8 @@ Sort::Sort(Device& device, const Params& params, std::size_t n)
                                 {"ITEMS", shape_.items},
                                 {"PAIRED", params.tune("paired", 2) - 1},
                                 {"EARLY", params.tune("early", 1) - 1},
+                                {"AHEAD", params.tune("ahead", 1) - 1},
+                                {"BULK", params.tune("bulk", 1) - 1},
                                 {"NO_TICKET", params.tune("ticket", 1) - 1},
                                 {"RESIDENT", params.tune("resident", 4)},
                                 {"WINDOW", params.tune("window", {.gpu = 4, .cpu = 1})}})),
@@ -76,11 +78,11 @@ void Sort::operator()(const Pairs& in, const Pairs& out) const {
 
 Axis sort_axis() {
   return {.key = "n",
-          .tiny = {10 * kibi},
+          .tiny = {4 * kibi},
           .small = {2 * mebi},
           .large = {64 * mebi},
           .sweep = geometric(kibi, 64 * mebi, 4),
-          .awkward = {1, 3, 2049, 4097, 32769, 100003},
+          .awkward = {1, 2053, 400009},
           // Values and places are 32-bit.
           .rule = Rule::between(1, 4'000'000'000)};
 }

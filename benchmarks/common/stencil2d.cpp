@@ -108,7 +108,7 @@ const Registration registration([]() -> std::vector<Benchmark> {
                .small = {4096},
                .large = {16384},
                .sweep = geometric(256, 16384),
-               .awkward = {1, 3, 31, 65, 131, 513},
+               .awkward = {1, 3, 31, 65, 1031},
                .rule = Rule::between(1, mebi)};
   using enum StencilVariant;
   return {{"stencil2d", "tile", "f32", {n}, one_step<float, tile>},

@@ -1,0 +1,276 @@
+// SHOC's algorithms against known values and plain host versions, and their checks against faults.
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <complex>
+#include <numbers>
+#include <numeric>
+
+#include "benchmarks/common/fft.hpp"
+#include "benchmarks/common/md_lattice.hpp"
+#include "benchmarks/common/scan.hpp"
+#include "benchmarks/common/sort.hpp"
+#include "benchmarks/common/stencil2d.hpp"
+#include "tests/support/devices.hpp"
+
+namespace assay::test {
+namespace {
+
+using std::numbers::pi;
+
+/// Runs on each back end, and on a CPU in both shapes.
+class Algorithm : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    device_ = default_device(GetParam() == "cuda" ? "cuda" : "opencl");
+    if (device_ == nullptr) GTEST_SKIP() << "needs a device of this back end";
+    tuning_ = natural_tuning(*device_);
+    if (GetParam() != "other_shape") return;
+    if (!tuning_.for_cpu) GTEST_SKIP() << "CPU shapes are tested on a CPU";
+    tuning_.for_cpu = false;
+  }
+
+  Device& device() const { return *device_; }
+  Params params() const { return {{}, tuning_}; }
+  Params params(const std::vector<Axis>& axes, Values values) const {
+    return {{&axes, std::move(values)}, tuning_};
+  }
+
+ private:
+  Device* device_ = nullptr;
+  Tuning tuning_;
+};
+
+template <class T>
+void overwrite(const Buffer<T>& buffer, std::size_t index, T value) {
+  buffer.write({&value, 1}, index);
+}
+
+void run_and_check(const Trial& trial) {
+  trial.reset();
+  trial.run();
+  trial.check();
+}
+
+TEST_P(Algorithm, ReductionAndScanAddUpOnesFromEitherKindOfOffset) {
+  constexpr std::size_t n = 70001;
+  const auto ones = uploaded_buffer(device(), std::vector<float>(n, 1));
+  const Buffer<float> sum(device(), 1);
+  Reduction<float>(device(), params(), n)(ones, sum);
+  EXPECT_EQ(sum.read()[0], n);
+
+  const Buffer<float> out(device(), n);
+  const Scan<float> scan(device(), params(), n);
+  scan(ones, out, -5.0F);
+  expect_all("out", out, [](std::size_t i) { return static_cast<double>(i) - 4; });
+  scan(ones, out, sum);
+  expect_all("out", out, [](std::size_t i) { return n + i + 1; });
+}
+
+TEST_P(Algorithm, ScanEndsWhenItsSumsAreNotNumbers) {
+  constexpr std::size_t n = 70001;
+  const Buffer<float> in(device(), n);
+  const Buffer<float> out(device(), n);
+  in.poison();
+  out.zero();
+  Scan<float>(device(), params(), n)(in, out);
+  EXPECT_TRUE(std::isnan(out.read().back()));
+}
+
+TEST_P(Algorithm, SortOrdersEveryKindOfKeyAndKeepsTies) {
+  using Limits = std::numeric_limits<float>;
+  const std::vector<float> ascending{
+      -Limits::infinity(),  Limits::lowest(), -1.5F, -1,        -Limits::denorm_min(), -0.0F, 0,
+      Limits::denorm_min(), Limits::min(),    1,     1.000001F, Limits::infinity()};
+  constexpr std::size_t n = 40009;
+  const auto rank = [&](std::size_t i) { return random_bits(Seed{7}, i) % ascending.size(); };
+  std::vector<std::uint32_t> order(n);
+  std::iota(order.begin(), order.end(), 0);
+  const Pairs in(device(), n);
+  const Pairs out(device(), n);
+  fill(in.keys, [&](std::size_t i) { return ascending[rank(i)]; });
+  in.values.write(order);
+  Sort(device(), params(), n)(in, out);
+
+  EXPECT_EQ(in.values.read(), order) << "the next run would sort sorted data";
+  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return rank(a) < rank(b); });
+  EXPECT_EQ(out.values.read(), order);
+  const auto keys = out.keys.read();
+  for (std::size_t i = 0; i < n; ++i) {
+    ASSERT_EQ(std::bit_cast<std::uint32_t>(keys[i]),
+              std::bit_cast<std::uint32_t>(ascending[rank(order[i])]));
+  }
+}
+
+TEST_P(Algorithm, SortCheckRefusesSwappedTiesAndRepeatedPairs) {
+  const std::vector axes{sort_axis()};
+  const SortProblem problem(device(), params(axes, {1000}), {});
+  Sort(device(), params(), problem.n)(problem.in, problem.out);
+  problem.check();
+  const auto keys = problem.out.keys.read();
+  const auto values = problem.out.values.read();
+  EXPECT_LT(keys.front(), 0);
+  const std::size_t tie = std::adjacent_find(keys.begin(), keys.end()) - keys.begin();
+  ASSERT_LT(tie, problem.n);
+  overwrite(problem.out.values, tie, values[tie + 1]);
+  EXPECT_THROW(problem.check(), WrongAnswer);
+  overwrite(problem.out.values, tie + 1, values[tie]);
+  EXPECT_THROW(problem.check(), WrongAnswer);
+}
+
+TEST_P(Algorithm, StencilInStripsScalesASineModeByItsEigenvalue) {
+  constexpr PaddedGrid grid{.rows = 37, .columns = 83};
+  constexpr double a = 3 * pi / (grid.rows + 1);
+  constexpr double b = 5 * pi / (grid.columns + 1);
+  std::vector<double> mode(grid.size());
+  for (std::size_t i = 1; i <= grid.rows; ++i) {
+    for (std::size_t j = 1; j <= grid.columns; ++j) {
+      mode[grid.index(i, j)] = std::sin(a * double(i)) * std::sin(b * double(j));
+    }
+  }
+  const double gain = 0.25 + 0.3 * (std::cos(a) + std::cos(b)) + 0.2 * std::cos(a) * std::cos(b);
+  const auto in = uploaded_buffer(device(), mode);
+  const Buffer<double> out(device(), grid.size());
+  for (const auto variant : {StencilVariant::registers, StencilVariant::tile}) {
+    const Stencil<double> step(device(), params(), grid, variant);
+    out.zero();
+    step(device().queue(), in, out, {2, 2, 35, 81});
+    const auto interior = out.read();
+    EXPECT_EQ(std::count(interior.begin(), interior.end(), 0.0), grid.size() - 35 * 81);
+    for (const Rectangle strip :
+         {Rectangle{1, 1, 1, 83}, {37, 1, 1, 83}, {2, 1, 35, 1}, {2, 83, 35, 1}, {5, 5, 0, 9}}) {
+      step(device().queue(1), in, out, strip);
+    }
+    device().finish();
+    expect_all("out", out, [&](std::size_t i) { return Expected(gain * mode[i], 1e-14); });
+  }
+}
+
+TEST_P(Algorithm, FftMatchesTheDefinitionAndInvertsInPlace) {
+  const auto x = Random<double>::uniform(Seed{9}, -1, 1);
+  const auto data = filled_buffer<double>(device(), 2 * fft_length, x);
+  const Fft<double> transform(device(), params());
+  transform(data, data, 1, FftDirection::forward);
+  expect_all("spectrum", data, [&](std::size_t i) {
+    std::complex<double> sum;
+    for (std::size_t j = 0; j < fft_length; ++j) {
+      const double turns = static_cast<double>(i / 2 * j % fft_length) / fft_length;
+      sum += std::complex(x(2 * j), x(2 * j + 1)) * std::polar(1.0, -2 * pi * turns);
+    }
+    return Expected(i % 2 == 0 ? sum.real() : sum.imag(), 1e-12);
+  });
+  transform(data, data, 1, FftDirection::inverse);
+  expect_all("round trip", data, [&](std::size_t i) { return Expected(x(i), 1e-14); });
+}
+
+TEST_P(Algorithm, FftCheckOfASquareNeedsBothPassesAndEveryElement) {
+  const auto axes = fft_axes(2, sizeof(float));
+  const FftProblem<float> problem(device(), params(axes, {fft_length, 1, 0}), 2);
+  Fft<float>(device(), params())(problem.in, problem.out, fft_length, problem.direction);
+  EXPECT_THROW(problem.check(), WrongAnswer);
+  Fft<float>(device(), params(), FftAlong::columns)(problem.out, problem.out, fft_length,
+                                                    problem.direction);
+  problem.check();
+  // An element is about 400 in size.
+  overwrite(problem.out, 123457, problem.out.read(123457, 1)[0] + 4);
+  EXPECT_THROW(problem.check(), WrongAnswer);
+}
+
+TEST_P(Algorithm, LennardJonesPairsAttractAsPublished) {
+  // Atom 0 lists atom 1, at r = 1; 1 lists 2, at r = 2; and 2 lists 3, exactly at the cutoff.
+  const auto positions =
+      uploaded_buffer<float>(device(), {0, 0, 0, 0, 1, 0, 0, 0, 1, 2, 0, 0, 1, 2, 4, 0});
+  const auto lists = uploaded_buffer<std::uint32_t>(device(), {1, 2, 3, 0});
+  const Buffer<float> forces(device(), 16);
+  const Defines defines{
+      {"REAL", "float"}, {"NEIGHBOURS", 1}, {"BATCH", 1}, {"GROUP", 4}, {"RESIDENT", 1}};
+  device()
+      .compile("md.cl", defines)
+      .kernel("lennard_jones")(Grid::of_groups(1, 4), positions, lists, forces, std::uint32_t{4},
+                               16.0F);
+  std::vector<float> expected(16);
+  expected[0] = 0.5F;
+  expected[5] = 0.01544189453125F;
+  EXPECT_EQ(forces.read(), expected);
+}
+
+// These sizes would be too slow for the simulator that also runs the awkward ones.
+TEST_P(Algorithm, IsRightAroundTheEndOfEveryTile) {
+  for (const char* filter : {"/two_pass/f32", "/single_pass/f32", "/sort/radix/"}) {
+    const Selection selection{
+        .backends = {device().info().backend},
+        .axes = {{"n", {"3", "2049", "4097", "6145", "8191", "8192", "8193", "16385", "32769"}}},
+        .filter = filter};
+    for (const Case& selected : select_cases(registry(), selection)) {
+      const Params sized = params(*selected.point.axes, selected.point.values);
+      EXPECT_NO_THROW(run_and_check(selected.benchmark->prepare(device(), sized)))
+          << selected.name();
+    }
+  }
+}
+
+TEST_P(Algorithm, IsRightPastTwoToThe31Elements) {
+  if (device().info().kind != DeviceKind::gpu || device().free_bytes() < 60 * gibi) {
+    GTEST_SKIP() << "needs a GPU with 60 GiB free";
+  }
+  const std::string past = std::to_string(2 * gibi + 3);
+  for (const auto& [filter, n] : {std::pair{"/reduction/two_pass/f32", past},
+                                  {"/scan/single_pass/f32", past},
+                                  {"/sort/radix/f32", past},
+                                  {"/stencil2d/registers/f32", "46349"},
+                                  {"/stencil2d/tile/f32", "46349"}}) {
+    EXPECT_NO_THROW(run_and_check(prepare_case(device(), filter, {{"n", {n}}}))) << filter;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Shoc, Algorithm, testing::Values("opencl", "other_shape", "cuda"),
+                         [](const auto& where) { return where.param; });
+
+TEST(MdLattice, ListsTheNearestAtomsAndCountsThoseInsideTheCutoff) {
+  constexpr std::size_t n = 1201;  // the top layer is not full
+  const md::Lattice lattice(n);
+  const auto& positions = lattice.positions();
+  std::size_t inside = 0;
+  for (std::size_t atom = 0; atom < n; ++atom) {
+    std::vector<std::pair<double, std::uint32_t>> others;
+    for (std::uint32_t other = 0; other < n; ++other) {
+      double r2 = 0;
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double apart = (positions[atom][axis] - positions[other][axis]) * md::length_unit;
+        r2 += apart * apart;
+      }
+      if (other != atom) others.emplace_back(r2, other);
+    }
+    std::nth_element(others.begin(), others.begin() + md::neighbour_count, others.end());
+    md::Neighbours expected{};
+    for (std::size_t slot = 0; slot < expected.size(); ++slot) {
+      expected[slot] = others[slot].second;
+      if (others[slot].first < 16) ++inside;
+    }
+    std::sort(expected.begin(), expected.end());
+    ASSERT_EQ(lattice.nearest(atom), expected) << "atom " << atom;
+  }
+  EXPECT_LT(inside, n * 128) << "no pair tests the cutoff";
+  const Trial trial = prepare_case(*default_device("opencl"), "/md/.*f32", {{"n", {"1201"}}});
+  EXPECT_EQ(trial.work.flops, 8 * n * 128 + 13 * inside);
+  EXPECT_EQ(trial.work.bytes, n * (4 * 128 + 6 * 4));
+}
+
+TEST(AlgorithmSizes, OneThatCannotBeTakenIsRefusedWithTheRule) {
+  for (const auto& [filter, key, value, rule] :
+       {std::array{"/fft/", "n", "1000", "512"},
+        {"/fft2d/", "n", "256", "512"},
+        {"/md/", "n", "128", "from 129"},
+        {"/sort/", "n", "4Gi", "to 4000000000"},
+        {"/triad/pipelined", "block", "1001", "a multiple of 4"}}) {
+    try {
+      prepare_case(*default_device("opencl"), filter, {{key, {value}}});
+      ADD_FAILURE() << filter << " took " << value;
+    } catch (const UsageError& error) {
+      EXPECT_NE(std::string(error.what()).find(rule), std::string::npos) << error.what();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace assay::test
