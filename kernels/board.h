@@ -23,10 +23,6 @@ FUNCTION Notice peek(volatile __global Notice* place) { return atomic_cmpxchg(pl
 // Groups take tiles in the order in which they start, not by their id. So a group only ever waits
 // for one that is already running, however few the device runs at a time.
 FUNCTION uint take_tile(__global uint* counter, LOCAL_PTR uint* taken) {
-#if NO_TICKET
-  barrier(CLK_LOCAL_MEM_FENCE);
-  return get_group_id(0);
-#endif
   if (get_local_id(0) == 0) *taken = atomic_add(counter, 1u);
   barrier(CLK_LOCAL_MEM_FENCE);
   return *taken;

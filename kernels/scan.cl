@@ -1,6 +1,5 @@
 // Inclusive prefix sums for a GPU. A warp holds ROWS consecutive rows of the tile in registers,
 // each a vector per lane, so that every access is coalesced and no data passes through local memory.
-#include "prefetch.h"
 #include "scan.h"
 #define WARP_VALUE REAL
 #include "warp.h"
@@ -8,6 +7,19 @@
 #define ROW (WARP * WIDTH)
 #define TILE (WARPS * ROWS * ROW)
 #define NONE 0xffffffffu
+
+// Groups spend much of their time looking back, with no loads in flight. Asking for a tile that is
+// AHEAD of them to be brought into the cache keeps the memory busy meanwhile.
+FUNCTION void prefetch_tile(__global const REAL* in, ulong first, ulong n) {
+#if COMPUTE_CAPABILITY >= 70
+  if (first + TILE > n) return;
+  const uint stride = 64 / sizeof(REAL);
+  UNROLL for (uint done = 0; done < TILE; done += GROUP * stride) {
+    const uint i = done + (uint)get_local_id(0) * stride;
+    if (i < TILE) asm volatile("prefetch.global.L2 [%0];" ::"l"(in + first + i));
+  }
+#endif
+}
 
 // The sum of `start` and all tiles before `tile`. WINDOW work-items look at one tile each.
 FUNCTION REAL look_back(__global Notice* board, uint tile, REAL start, LOCAL_PTR uint* nearest,
@@ -38,8 +50,7 @@ void scan(__global const REAL* restrict in, __global REAL* restrict out, ulong n
   LOCAL REAL scratch[WARP_SCRATCH];
   LOCAL uint taken, nearest;
   if (get_local_id(0) == 0) nearest = NONE;
-  const ulong ahead = (get_group_id(0) + AHEAD) * TILE;
-  if (AHEAD > 0 && ahead + TILE <= n) prefetch_for_group(in + ahead, TILE * sizeof(REAL));
+  prefetch_tile(in, (get_group_id(0) + AHEAD) * TILE, n);
   const uint tile = take_tile((__global uint*)board, &taken);
   const ulong first = (ulong)tile * TILE + warp_id() * ROWS * ROW + lane_id() * WIDTH;
   const bool is_whole = (ulong)tile * TILE + TILE <= n;

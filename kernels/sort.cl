@@ -1,6 +1,5 @@
 // One pass of the sort for a GPU. A group of at least DIGITS work-items, with ITEMS pairs each,
 // sorts its tile into local memory, so that each digit's pairs go out as one run.
-#include "prefetch.h"
 #include "sort.h"
 #define WARP_VALUE uint
 #include "warp.h"
@@ -46,44 +45,28 @@ FUNCTION void load_items(uint* items, __global const uint* restrict from, uint f
   }
 }
 
-typedef struct ALIGNED(8) {
-  uint key, value;
-} Pair;
-
 KERNEL_FOR(GROUP, 1, RESIDENT)
 void sort_pass(__global const uint* restrict keys_in, __global const uint* restrict values_in,
                __global uint* restrict keys_out, __global uint* restrict values_out, uint n,
                uint pass, __global uint* board) {
-#if PAIRED
-  LOCAL Pair sorted[TILE];
-#else
   LOCAL uint sorted[TILE];
-#endif
   LOCAL uint places[WARPS * DIGITS];
   LOCAL uint shifts[DIGITS];  // from a place in the sorted tile to one in the output
   LOCAL uint sums[WARPS], scratch[WARP_SCRATCH], taken;
   const uint id = get_local_id(0);
   UNROLL for (uint i = 0; i < WARPS * DIGITS; i += GROUP) places[i + id] = 0;
-  const ulong ahead = (get_group_id(0) + AHEAD) * TILE;
-  if (AHEAD > 0 && ahead + TILE <= n) {
-    prefetch_for_group(keys_in + ahead, TILE * 4);
-    prefetch_for_group(values_in + ahead, TILE * 4);
-  }
   const uint tile = take_tile(tile_counter(board, pass), &taken);
   __global uint* column = rows_of_pass(board, pass, n) + id;
   __global uint* notice = column + (ulong)(tile + 1) * DIGITS;
   LOCAL_PTR uint* warp_places = places + warp_id() * DIGITS;
 
   // Counting comes before ranking, so that later tiles have the counts by the time they look.
-  uint keys[ITEMS], values[ITEMS];
+  uint keys[ITEMS];
   load_items(keys, keys_in, tile * TILE, n);
   UNROLL for (int i = 0; i < ITEMS; ++i) {
     keys[i] = ordered(keys[i]);
     COUNT(warp_places[digit_of(keys[i], pass)]);
   }
-#if PAIRED
-  load_items(values, values_in, tile * TILE, n);
-#endif
   barrier(CLK_LOCAL_MEM_FENCE);
   uint count = 0;
   if (id < DIGITS) {
@@ -91,47 +74,23 @@ void sort_pass(__global const uint* restrict keys_in, __global const uint* restr
     post(notice, 1 + count);
   }
   const uint start = place_warps(places, count, sums, scratch);
-#if EARLY
-  if (id < DIGITS) {
-    const uint place = look_back(column, tile);
-    post(notice, END_NOTICE + place + count);
-    shifts[id] = place - start;
-  }
-#endif
   barrier(CLK_LOCAL_MEM_FENCE);
 
   uint ranks[ITEMS];
   UNROLL for (int i = 0; i < ITEMS; ++i) {
     ranks[i] = take_place(warp_places, digit_of(keys[i], pass), scratch);
-#if PAIRED
-    const Pair pair = {keys[i], values[i]};
-    sorted[ranks[i]] = pair;
-#else
     sorted[ranks[i]] = keys[i];
-#endif
   }
-#if !PAIRED
+  uint values[ITEMS];
   load_items(values, values_in, tile * TILE, n);
-#endif
-#if !EARLY
   if (id < DIGITS) {
     const uint place = look_back(column, tile);
     post(notice, END_NOTICE + place + count);
     shifts[id] = place - start;
   }
-#endif
   barrier(CLK_LOCAL_MEM_FENCE);
 
-#if PAIRED
-  UNROLL for (int i = 0; i < ITEMS; ++i) {
-    const Pair pair = sorted[i * GROUP + id];
-    const uint place = shifts[digit_of(pair.key, pass)] + i * GROUP + id;
-    if (place < n) {
-      keys_out[place] = restored(pair.key);
-      values_out[place] = pair.value;
-    }
-  }
-#else
+  // Keys and values take turns in local memory, which doubles the tile that it can hold.
   UNROLL for (int i = 0; i < ITEMS; ++i) keys[i] = sorted[i * GROUP + id];
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLL for (int i = 0; i < ITEMS; ++i) sorted[ranks[i]] = values[i];
@@ -144,5 +103,4 @@ void sort_pass(__global const uint* restrict keys_in, __global const uint* restr
       values_out[place] = value;
     }
   }
-#endif
 }

@@ -40,7 +40,9 @@ Fft<Real>::Fft(Device& device, const Params& params, FftAlong along)
                   .compile("fft.cl",
                            {{"REAL", type_names<Real>.kernel},
                             {"LINES", lines_per_group_},
-                            {"RESIDENT", along == FftAlong::rows ? 1 : params.tune("resident", 2)},
+                            {"RESIDENT", along == FftAlong::rows
+                                             ? 1
+                                             : params.tune("resident", 16 / lines_per_group_)},
                             {"STRIDE", along == FftAlong::rows ? 1 : fft_length}})
                   .kernel("fft512")),
       roots_(uploaded_buffer(device, roots_of_unity<Real>())) {}

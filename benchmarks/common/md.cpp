@@ -91,7 +91,7 @@ Trial lennard_jones(Device& device, const Params& params) {
                                              {"NEIGHBOURS", neighbour_count},
                                              {"GROUP", grid.group_size()},
                                              {"RESIDENT", params.tune("resident", 1)},
-                                             {"BATCH", params.tune("batch", 8)}})
+                                             {"BATCH", params.tune("batch", 4)}})
                           .kernel("lennard_jones");
   const Lattice lattice(n);
   const auto positions = filled_buffer<Real>(device, n * components, [&](std::size_t i) {
@@ -130,7 +130,7 @@ const Registration registration([]() -> std::vector<Benchmark> {
                .small = {73728},
                .large = {mebi},
                .sweep = {12288, 24576, 36864, 73728, 256 * kibi, mebi},
-               .awkward = {129, 257, 2003},
+               .awkward = {129, 257},
                .rule = Rule::between(neighbour_count + 1, gibi)};
   return {{"md", "lennard_jones", "f32", {n}, lennard_jones<float>},
           {"md", "lennard_jones", "f64", {n}, lennard_jones<double>}};

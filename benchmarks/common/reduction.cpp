@@ -23,6 +23,7 @@ Reduction<Real>::Reduction(Device& device, const Params& params, std::size_t n)
                   .compile("reduction.cl", {{"REAL", type_names<Real>.kernel},
                                             {"GROUP", shape_.group},
                                             {"LOADS", shape_.loads},
+                                            {"RESIDENT", params.tune("sum_resident", 1)},
                                             {"WIDTH", shape_.width}})
                   .kernel("reduce")),
       partial_sums_(device, ceil_div(n, shape_.span)) {}
@@ -52,7 +53,7 @@ Axis summand_axis(std::size_t element_bytes) {
           .small = {64 * mebi / element_bytes},
           .large = {gibi / element_bytes},
           .sweep = geometric(kibi, 256 * mebi, 4),
-          .awkward = {1, 8193, 1300021},
+          .awkward = {1, 4099, 8193},
           .rule = Rule::between(1, std::uint64_t{1} << 40)};
 }
 

@@ -11,9 +11,14 @@ constexpr std::size_t board_header = 32;
 template <class Real>
 typename Scan<Real>::Plan Scan<Real>::make_plan(Device& device, const Params& params,
                                                 std::size_t n) {
+  const bool has_warps = device.info().compute_capability >= 70;
   const std::size_t width = (params.for_cpu() ? 64 : 16) / sizeof(Real);
-  const std::size_t group = params.for_cpu() ? 1 : params.tune("scan_group", 256);
-  const std::size_t rows = params.tune("scan_rows", {.gpu = 8, .cpu = 1024});
+  const std::size_t group = params.for_cpu() ? 1 : params.tune("scan_group", has_warps ? 128 : 256);
+  const std::size_t rows = params.tune("scan_rows", {.gpu = has_warps ? 16U : 8U, .cpu = 2048});
+  const std::size_t tile = group * rows * width;
+  // Further ahead than this, a tile is evicted again before its turn.
+  const std::size_t ahead =
+      device.info().cache_bytes / params.tune("share", 16) / (tile * sizeof(Real));
   const auto& program = device.compile(params.for_cpu() ? "scan_serial.cl" : "scan.cl",
                                        {{"REAL", type_names<Real>.kernel},
                                         {"NOTICE_BITS", 8 * sizeof(Real)},
@@ -21,12 +26,10 @@ typename Scan<Real>::Plan Scan<Real>::make_plan(Device& device, const Params& pa
                                         {"GROUP", group},
                                         {"ROWS", rows},
                                         {"WIDTH", width},
-                                        {"WINDOW", std::min(group, params.tune("window", 128))},
-                                        {"AHEAD", params.tune("ahead", 1) - 1},
-                                        {"BULK", params.tune("bulk", 1) - 1},
-                                        {"NO_TICKET", params.tune("ticket", 1) - 1},
-                                        {"RESIDENT", params.tune("scan_resident", 4)}});
-  return {program.kernel("scan"), Grid::of_groups(ceil_div(n, group * rows * width), group)};
+                                        {"WINDOW", std::min(group, params.tune("window", 64))},
+                                        {"AHEAD", ahead},
+                                        {"RESIDENT", params.tune("scan_resident", 5)}});
+  return {program.kernel("scan"), Grid::of_groups(ceil_div(n, tile), group)};
 }
 
 template <class Real>

@@ -32,9 +32,9 @@ Sort::Shape::Shape(const Device& device, const Params& params, std::size_t n)
     : group(params.for_cpu() ? 1 : params.tune("group", 256)),
       // Other GPUs may have only 32 KiB of local memory, and need some of it for warp.h.
       items(params.tune("items",
-                        {.gpu = device.info().compute_capability >= 70 ? 16U : 8U, .cpu = 32768})),
+                        {.gpu = device.info().compute_capability >= 70 ? 32U : 8U, .cpu = 32768})),
       tiles(ceil_div(n, group * items)),
-      counting_span(round_up(ceil_div(n, params.tune("counters", 2048)), 16 * kibi)) {}
+      counting_span(round_up(ceil_div(n, 2048), 16 * kibi)) {}
 
 std::size_t Sort::Shape::board_size() const { return digits * (passes + 1 + passes * (tiles + 1)); }
 
@@ -48,12 +48,7 @@ Sort::Sort(Device& device, const Params& params, std::size_t n)
       program_(&device.compile(params.for_cpu() ? "sort_serial.cl" : "sort.cl",
                                {{"GROUP", shape_.group},
                                 {"ITEMS", shape_.items},
-                                {"PAIRED", params.tune("paired", 2) - 1},
-                                {"EARLY", params.tune("early", 1) - 1},
-                                {"AHEAD", params.tune("ahead", 1) - 1},
-                                {"BULK", params.tune("bulk", 1) - 1},
-                                {"NO_TICKET", params.tune("ticket", 1) - 1},
-                                {"RESIDENT", params.tune("resident", 4)},
+                                {"RESIDENT", params.tune("resident", 2)},
                                 {"WINDOW", params.tune("window", {.gpu = 4, .cpu = 1})}})),
       count_digits_(program_->kernel("count_digits")),
       place_digits_(program_->kernel("place_digits")),
@@ -82,7 +77,7 @@ Axis sort_axis() {
           .small = {2 * mebi},
           .large = {64 * mebi},
           .sweep = geometric(kibi, 64 * mebi, 4),
-          .awkward = {1, 2053, 400009},
+          .awkward = {1, 2053},
           // Values and places are 32-bit.
           .rule = Rule::between(1, 4'000'000'000)};
 }

@@ -8,8 +8,8 @@ typename Stencil<Real>::Shape Stencil<Real>::choose_shape(const Params& params,
   if (variant == StencilVariant::tile) {
     return {params.tune("group_x", 64), params.tune("group_y", 4), 1, params.tune("rows", 8)};
   }
-  return {params.tune("group_x", {.gpu = 128, .cpu = 64}), params.tune("group_y", 1),
-          (params.for_cpu() ? 64 : 16) / sizeof(Real), params.tune("rows", {.gpu = 8, .cpu = 4})};
+  return {params.tune("group_x", 64), params.tune("group_y", {.gpu = 4, .cpu = 1}),
+          (params.for_cpu() ? 64 : 16) / sizeof(Real), params.tune("rows", {.gpu = 2, .cpu = 4})};
 }
 
 template <class Real>
@@ -23,6 +23,7 @@ Stencil<Real>::Stencil(Device& device, const Params& params, PaddedGrid grid,
                            {{"REAL", type_names<Real>.kernel},
                             {"GROUP_X", shape_.group_x},
                             {"GROUP_Y", shape_.group_y},
+                            {"RESIDENT", params.tune("resident", 4)},
                             {"WIDTH", shape_.width},
                             {"ROWS", shape_.rows}})
                   .kernel("stencil")) {}
@@ -108,7 +109,7 @@ const Registration registration([]() -> std::vector<Benchmark> {
                .small = {4096},
                .large = {16384},
                .sweep = geometric(256, 16384),
-               .awkward = {1, 3, 31, 65, 1031},
+               .awkward = {1, 3, 31, 65},
                .rule = Rule::between(1, mebi)};
   using enum StencilVariant;
   return {{"stencil2d", "tile", "f32", {n}, one_step<float, tile>},

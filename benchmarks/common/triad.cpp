@@ -12,18 +12,14 @@ struct Slot {
   Buffer<float> a, b, c;
 };
 
-/// The three stages that a block goes through. Block k uses slot k modulo their number.
+/// The vectors, and the slots that their blocks take in turn.
 class Blocks {
  public:
   Blocks(Device& device, const Params& params, std::size_t slots)
       : n_(params.size("n")),
         block_(std::min(n_, params.size("block") / sizeof(float))),
         slots_(reserve_slots(device, slots)),
-        width_((params.for_cpu() ? 64 : 16) / sizeof(float)),
-        kernel_(device
-                    .compile("stream.cl",
-                             {{"ELEMENT", "float"}, {"WIDTH", width_}, {"OPERATION", "TRIAD"}})
-                    .kernel("stream")),
+        kernel_(device.compile("triad.cl").kernel("triad")),
         a_(HostBuffer<float>::pinned(device, n_)),
         b_(HostBuffer<float>::pinned(device, n_)),
         c_(HostBuffer<float>::pinned(device, n_)) {
@@ -31,18 +27,20 @@ class Blocks {
     fill(b_, b_at_);
   }
 
-  std::size_t count() const { return ceil_div(n_, block_); }
-
-  void upload(Queue& queue, std::size_t k) const {
-    queue.upload(slot(k).a.region(0, length(k)), &a_[k * block_]);
-    queue.upload(slot(k).b.region(0, length(k)), &b_[k * block_]);
-  }
-  void compute(Queue& queue, std::size_t k) const {
-    kernel_.on(queue)(Grid::covering(ceil_div(length(k), width_)), slot(k).c, slot(k).a, slot(k).b,
-                      factor, length(k));
-  }
-  void read_back(Queue& queue, std::size_t k) const {
-    queue.download(&c_[k * block_], slot(k).c.region(0, length(k)));
+  /// A slot's own queue puts its blocks in order. With two, one uploads while the other computes
+  /// and reads back.
+  void run(Device& device) const {
+    for (std::size_t first = 0; first < n_; first += block_) {
+      const std::size_t turn = first / block_ % slots_.size();
+      const Slot& slot = slots_[turn];
+      Queue& queue = device.queue(turn);
+      const std::size_t length = std::min(block_, n_ - first);
+      queue.upload(slot.a.region(0, length), &a_[first]);
+      queue.upload(slot.b.region(0, length), &b_[first]);
+      kernel_.on(queue)(Grid::covering(length), slot.c, slot.a, slot.b, factor, length);
+      queue.download(&c_[first], slot.c.region(0, length));
+    }
+    device.finish();  // so that one run's last readback cannot hide behind the next run
   }
 
   void poison() const {
@@ -64,63 +62,25 @@ class Blocks {
     while (slots.size() < count) slots.emplace_back(device, block_);
     return slots;
   }
-  const Slot& slot(std::size_t k) const { return slots_[k % slots_.size()]; }
-  std::size_t length(std::size_t k) const { return std::min(block_, n_ - k * block_); }
 
   Random<float> a_at_ = Random<float>::uniform(Seed{1}, 0, 10);
   Random<float> b_at_ = Random<float>::uniform(Seed{2}, 0, 10);
   std::size_t n_, block_;
   std::vector<Slot> slots_;
-  std::size_t width_;
   Kernel kernel_;
   HostBuffer<float> a_, b_, c_;
 };
 
-/// Each slot has a queue of its own, whose order is all the synchronisation that a block needs.
-void run_by_slot(Device& device, const Blocks& blocks, std::size_t slots) {
-  for (std::size_t k = 0; k < blocks.count(); ++k) {
-    Queue& queue = device.queue(k % slots);
-    blocks.upload(queue, k);
-    blocks.compute(queue, k);
-    blocks.read_back(queue, k);
-  }
-}
-
-/// Each stage has a queue of its own.
-void run_by_stage(Device& device, const Blocks& blocks, std::size_t slots) {
-  Queue& uploads = device.queue(1);
-  Queue& kernels = device.queue(0);
-  Queue& readbacks = device.queue(2);
-  std::vector<std::shared_ptr<Event>> computed(slots), returned(slots);
-  for (std::size_t k = 0; k < blocks.count(); ++k) {
-    if (k >= slots) uploads.wait_for(*computed[k % slots]);
-    blocks.upload(uploads, k);
-    kernels.wait_for(*uploads.mark());
-    if (k >= slots) kernels.wait_for(*returned[k % slots]);
-    blocks.compute(kernels, k);
-    computed[k % slots] = kernels.mark();
-    readbacks.wait_for(*computed[k % slots]);
-    blocks.read_back(readbacks, k);
-    returned[k % slots] = readbacks.mark();
-  }
-}
-
 template <bool is_pipelined>
 Trial triad(Device& device, const Params& params) {
   const std::size_t n = params.size("n");
-  const std::size_t slots = is_pipelined ? params.tune("slots", 2) : 1;
-  const bool by_stage = is_pipelined && params.tune("staged", 2) == 2;
-  const Blocks blocks(device, params, slots);
+  const Blocks blocks(device, params, is_pipelined ? params.tune("slots", 2) : 1);
   return {
       .work = {.bytes = bytes_of<float>(3, n), .flops = 2 * static_cast<double>(n)},
       .limit = Limit::transfer,
       .clock = Clock::host,
       .reset = poisoning(blocks),
-      .run =
-          [=, &device] {
-            (by_stage ? run_by_stage : run_by_slot)(device, blocks, slots);
-            device.finish();  // so that one run's last readback cannot hide behind the next run
-          },
+      .run = [=, &device] { blocks.run(device); },
       .check = [=] { blocks.check(); },
       .label = device.info().shares_host_memory ? "no bus is crossed" : "",
   };

@@ -196,11 +196,13 @@ TEST_P(Algorithm, LennardJonesPairsAttractAsPublished) {
 
 // These sizes would be too slow for the simulator that also runs the awkward ones.
 TEST_P(Algorithm, IsRightAroundTheEndOfEveryTile) {
-  for (const char* filter : {"/two_pass/f32", "/single_pass/f32", "/sort/radix/"}) {
+  const std::vector<std::string> lengths{"3", "2049", "8191", "8192", "8193", "32769", "300007"};
+  for (const auto& [filter, sizes] : {std::pair{"/two_pass/f32", lengths},
+                                      {"/single_pass/f32", lengths},
+                                      {"/sort/radix/", lengths},
+                                      {"/stencil2d/.*/f32", {"257", "1025"}}}) {
     const Selection selection{
-        .backends = {device().info().backend},
-        .axes = {{"n", {"3", "2049", "4097", "6145", "8191", "8192", "8193", "16385", "32769"}}},
-        .filter = filter};
+        .backends = {device().info().backend}, .axes = {{"n", sizes}}, .filter = filter};
     for (const Case& selected : select_cases(registry(), selection)) {
       const Params sized = params(*selected.point.axes, selected.point.values);
       EXPECT_NO_THROW(run_and_check(selected.benchmark->prepare(device(), sized)))
