@@ -1,6 +1,6 @@
 // The roofline: each element is read once, goes through `steps` fused multiply-adds and joins a
-// sum. A group of GROUP covers a tile of TILE_ELEMENTS, and each work-item writes one number, so
-// that with few steps the traffic is all reads.
+// sum. A group of GROUP covers a tile of TILE_ELEMENTS, and writes one number, so that with few
+// steps the traffic is all reads.
 typedef VECTOR(REAL, WIDTH) Pack;
 
 #define TILE (TILE_ELEMENTS / WIDTH)
@@ -10,8 +10,10 @@ typedef VECTOR(REAL, WIDTH) Pack;
 KERNEL_FOR(GROUP, 1, 1)
 void intensity(__global REAL* restrict sums, __global const Pack* restrict in, uint steps,
                REAL decay_scalar, REAL offset_scalar) {
+  LOCAL REAL totals[GROUP];
+  const uint item = get_local_id(0);
   const Pack decay = decay_scalar, offset = offset_scalar;
-  __global const Pack* mine = in + get_group_id(0) * TILE + get_local_id(0);
+  __global const Pack* mine = in + get_group_id(0) * TILE + item;
   Pack sum = 0;
   UNROLL_BY(1) for (uint start = 0; start < SPACING; start += GROUP, mine += GROUP) {
     Pack x[CHAINS];
@@ -24,7 +26,12 @@ void intensity(__global REAL* restrict sums, __global const Pack* restrict in, u
   }
   REAL total = 0;
   UNROLL for (int i = 0; i < WIDTH; ++i) total += LANE(REAL, sum, i);
-  sums[get_global_id(0)] = total;
+  totals[item] = total;
+  UNROLL for (uint distance = GROUP / 2; distance > 0; distance /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < distance) totals[item] += totals[item + distance];
+  }
+  if (item == 0) sums[get_group_id(0)] = totals[0];
 }
 
 KERNEL void repeat(__global REAL* restrict out, __global const REAL* restrict values) {

@@ -1,12 +1,19 @@
 // Reading and writing global memory. A work-item has REQUESTS independent accesses in flight, and a
 // work-group of GROUP covers a tile of TILE_WORDS.
+#include "random.h"
 #include "words.h"
 
 #define TILE (TILE_WORDS / WIDTH)
 #define SPACING (TILE / REQUESTS)
 
-// Each group adds up `passes` tiles, going round the buffer, and writes one word, so that the
-// traffic is all reads.
+// With one pass, the groups go round the buffer in order. With more, tiles are drawn at random:
+// groups that took them in step would find each other's in a cache too small for the buffer.
+FUNCTION uint tile_of(uint group, uint pass, uint passes, uint tiles) {
+  if (passes == 1) return group % tiles;
+  return (uint)(random_bits(2, group * passes + pass) * (ulong)tiles >> 32);
+}
+
+// Each group adds up `passes` tiles and writes one word, so that the traffic is all reads.
 KERNEL_FOR(GROUP, 1, 1)
 void read_coalesced(__global uint* restrict sums, __global const Pack* restrict in, uint tiles,
                     uint passes) {
@@ -15,15 +22,14 @@ void read_coalesced(__global uint* restrict sums, __global const Pack* restrict 
   barrier(CLK_LOCAL_MEM_FENCE);
 
   Pack sum = 0;
-  uint tile = (uint)get_group_id(0) * passes % tiles;
   UNROLL_BY(1) for (uint pass = 0; pass < passes; ++pass) {
-    __global const Pack* mine = in + (ulong)tile * TILE + get_local_id(0);
+    const ulong tile = tile_of((uint)get_group_id(0), pass, passes, tiles);
+    __global const Pack* mine = in + tile * TILE + get_local_id(0);
     UNROLL_BY(1) for (uint start = 0; start < SPACING; start += GROUP, mine += GROUP) {
       Pack loaded[REQUESTS];
       UNROLL for (int k = 0; k < REQUESTS; ++k) loaded[k] = mine[k * SPACING];
       UNROLL for (int k = 0; k < REQUESTS; ++k) sum += loaded[k];
     }
-    tile = tile + 1 == tiles ? 0 : tile + 1;
   }
 
   atomic_add(&group_sum, lane_sum(sum));

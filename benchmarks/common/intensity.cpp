@@ -47,11 +47,20 @@ void check_sums(const Buffer<Real>& sums, const Shape& shape, std::vector<Real> 
   for (Real& x : values) {
     for (std::size_t step = 0; step < steps; ++step) x = std::fma(x, decay<Real>, offset<Real>);
   }
-  std::array<Real, period> expected{};
-  for (std::size_t i = 0; i < period; ++i) expected[i] = replay_sum(shape, values, i);
-  expect_all("sums", sums, [&](std::size_t item) {
-    return expected[(item / shape.group * shape.tile + item % shape.group * shape.width) % period];
-  });
+  std::array<Real, period> of_item{};
+  for (std::size_t i = 0; i < period; ++i) of_item[i] = replay_sum(shape, values, i);
+  std::array<Real, period> of_group{};
+  std::vector<Real> totals(shape.group);
+  for (std::size_t first = 0; first < period; ++first) {
+    for (std::size_t i = 0; i < shape.group; ++i)
+      totals[i] = of_item[(first + i * shape.width) % period];
+    for (std::size_t distance = shape.group / 2; distance > 0; distance /= 2) {
+      for (std::size_t i = 0; i < distance; ++i) totals[i] += totals[i + distance];
+    }
+    of_group[first] = totals[0];
+  }
+  expect_all("sums", sums,
+             [&](std::size_t group) { return of_group[group * shape.tile % period]; });
 }
 
 template <class Real>
@@ -72,9 +81,8 @@ Trial intensity(Device& device, const Params& params) {
       .group = params.tune("group", {.gpu = 256, .cpu = 1}),
       .chains = params.tune("chains", 8)};
   const auto grid = Grid::of_groups(n / shape.tile, shape.group);
-  const std::size_t items = grid.groups[0] * shape.group;
   require_type<Real>(device);
-  device.reserve({.buffers = {bytes_of<Real>(n), bytes_of<Real>(items)}});
+  device.reserve({.buffers = {bytes_of<Real>(n), bytes_of<Real>(grid.groups[0])}});
   const auto& program =
       device.compile("intensity.cl", {{"REAL", type_names<Real>.kernel},
                                       {"TILE_ELEMENTS", shape.tile},
@@ -88,7 +96,7 @@ Trial intensity(Device& device, const Params& params) {
   for (std::size_t i = 0; i < period; ++i) values[i] = Random<Real>::uniform(Seed{1}, 1, 2)(i);
   const auto one_period = uploaded_buffer(device, values);
   const Buffer<Real> in(device, n);
-  const Buffer<Real> sums(device, items);
+  const Buffer<Real> sums(device, grid.groups[0]);
   program.kernel("repeat")(Grid::covering(n), in, one_period);
   device.finish();
 

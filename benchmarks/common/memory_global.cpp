@@ -1,4 +1,6 @@
 // Global memory: coalesced and uncoalesced bandwidth, and read bandwidth by working set.
+#include <numeric>
+
 #include "benchmarks/common/memory.hpp"
 
 namespace assay::memory {
@@ -6,6 +8,7 @@ namespace {
 
 constexpr std::size_t tile_bytes = 64 * kibi;
 constexpr std::size_t small_tile_bytes = 16 * kibi;  // fits any first-level cache
+constexpr std::size_t long_tile_bytes = 256 * kibi;
 constexpr std::size_t row_bytes = 4 * kibi;
 constexpr std::size_t row_words = row_bytes / sizeof(Word);
 constexpr std::uint64_t max_bytes = 1024 * gibi;
@@ -33,6 +36,12 @@ std::vector<Word> block_sums(std::size_t count, std::size_t block_bytes) {
   return sums;
 }
 
+/// Each of a work-item's requests is a stream through the tile, and a CPU's prefetcher needs long
+/// streams. The tile divides `bytes`.
+std::size_t pick_tile(const Params& params, std::size_t bytes, std::size_t on_gpu) {
+  return std::gcd(bytes, params.tune("tile", {.gpu = on_gpu, .cpu = long_tile_bytes}));
+}
+
 struct TiledKernel {
   Kernel kernel;
   std::size_t group;
@@ -50,8 +59,14 @@ TiledKernel tiled_kernel(Device& device, const Params& params, const char* name,
   return {program.kernel(name), group};
 }
 
-/// `groups` work-groups each read `passes` tiles, going round a buffer of `bytes`.
+/// `groups` work-groups each read `passes` tiles of a buffer of `bytes`.
 struct Reading {
+  /// As in memory_global.cl.
+  std::size_t tile_of(std::size_t group, std::size_t pass) const {
+    const std::size_t tiles = bytes / tile;
+    return passes == 1 ? group % tiles : random_bits(Seed{2}, group * passes + pass) * tiles >> 32;
+  }
+
   std::size_t bytes, tile, groups, passes;
 };
 
@@ -74,7 +89,7 @@ Trial read_tiles(Device& device, const Params& params, const Reading& plan) {
             expect_all("sums", sums, [&](std::size_t group) {
               Word sum = 0;
               for (std::size_t pass = 0; pass < plan.passes; ++pass) {
-                sum += tile_sums[(group * plan.passes + pass) % tiles];
+                sum += tile_sums[plan.tile_of(group, pass)];
               }
               return sum;
             });
@@ -84,17 +99,18 @@ Trial read_tiles(Device& device, const Params& params, const Reading& plan) {
 
 Trial read_coalesced(Device& device, const Params& params) {
   const std::size_t bytes = params.size("bytes");
-  const std::size_t tile = params.tune("tile", tile_bytes);
+  const std::size_t tile = pick_tile(params, bytes, tile_bytes);
   return read_tiles(device, params, {bytes, tile, bytes / tile, 1});
 }
 
 Trial read_working_set(Device& device, const Params& params) {
   const std::size_t bytes = params.size("bytes");
-  const std::size_t tiles = std::max(bytes, params.size("traffic")) / small_tile_bytes;
-  // At the speed of a first-level cache, one tile takes less time than starting a group. But on a
-  // large set, long groups that run together would overlap, and find each other's tiles in cache.
-  const std::size_t passes = bytes <= mebi ? params.tune("passes", 16) : 1;
-  return read_tiles(device, params, {bytes, small_tile_bytes, ceil_div(tiles, passes), passes});
+  const std::size_t tile = pick_tile(params, bytes, small_tile_bytes);
+  // At the speed of a first-level cache, one tile takes less time than starting a group. A large
+  // set is read in order, so that every byte is read and none is still in cache from the last lap.
+  const std::size_t passes = bytes <= mebi ? ceil_div(long_tile_bytes, tile) : 1;
+  const std::size_t groups = ceil_div(std::max(bytes, params.size("traffic")), passes * tile);
+  return read_tiles(device, params, {bytes, tile, groups, passes});
 }
 
 /// `launch` is to set word i of its buffer to output_word(i).
@@ -112,7 +128,7 @@ Trial writing(Device& device, std::size_t bytes, const Launch& launch) {
 Trial write_coalesced(Device& device, const Params& params) {
   const std::size_t bytes = params.size("bytes");
   device.reserve({.buffers = {bytes_of<std::byte>(bytes)}});
-  const std::size_t tile = params.tune("tile", tile_bytes);
+  const std::size_t tile = pick_tile(params, bytes, tile_bytes);
   const auto write = tiled_kernel(device, params, "write_coalesced", tile);
   return writing(device, bytes, [=](const Buffer<Word>& out) {
     write.kernel(Grid::of_groups(bytes / tile, write.group), out, scramble);
@@ -164,7 +180,7 @@ Axis bytes_axis(std::uint64_t unit, std::uint64_t small, std::uint64_t large) {
 
 const Registration registration([]() -> std::vector<Benchmark> {
   const Axis rows = bytes_axis(row_bytes, 128 * mebi, gibi);
-  Axis working_set = bytes_axis(small_tile_bytes, 256 * kibi, 2 * mebi);
+  Axis working_set = bytes_axis(small_tile_bytes, 256 * kibi, 4 * mebi);
   working_set.sweep = geometric(small_tile_bytes, gibi);
   working_set.awkward.push_back(mebi + small_tile_bytes);
   const Axis traffic{.key = "traffic",

@@ -66,8 +66,11 @@ Trial read_image(Device& device, const Params& params) {
     texel_values[i / channels] += static_cast<float>(i % channels + 1) * contents[i];
   }
   const Image image{device.create_image(columns, contents)};
+  // PoCL 7.1 declares its image functions only under this macro, which it omits for OpenCL C 1.2.
   const auto kernel =
-      device.compile("memory_image.cl", {{"COLUMNS", columns}, {"REQUESTS", requests}})
+      device
+          .compile("memory_image.cl",
+                   {{"COLUMNS", columns}, {"REQUESTS", requests}, {"__opencl_c_images", 1}})
           .kernel("read_image");
   const Walk walk(pattern, texels);
   const Buffer<float> out(device, n);

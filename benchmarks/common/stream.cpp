@@ -109,14 +109,14 @@ Axis size_axis(Form form, bool is_f32) {
             .small = {16 * mebi},
             .large = {256 * mebi},
             .sweep = geometric(kibi, 256 * mebi, 4),
-            .awkward = {1, 3, 1025, 4099},
+            .awkward = is_f32 ? Values{1, 3, 1025, 4099} : Values{1, 1025},
             .held = is_f32 ? 32 * mebi : 0};  // two arrays of it are four times a large cache
   }
-  Axis n{.key = "n", .sweep = geometric(4 * kibi, mebi, 16), .held = 4 * kibi};
+  Axis n{.key = "n", .sweep = geometric(256, mebi, 16), .held = 256};
   if (is_f32) {
-    n.tiny = {4 * kibi};
+    n.tiny = {256};
     n.small = n.large = {256 * kibi};
-    n.awkward = {1, 1031};
+    n.awkward = {1, 67};
     n.held = 64 * kibi;
   }
   return n;
