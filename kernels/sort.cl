@@ -4,6 +4,10 @@
 #define WARP_VALUE uint
 #include "warp.h"
 
+#if GROUP < DIGITS
+#error "the sort needs groups of at least 256 work-items"
+#endif
+
 // Turns each warp's count of this work-item's digit into where those keys start in the sorted
 // tile, and returns the start of all of them.
 FUNCTION uint place_warps(LOCAL_PTR uint* places, uint count, LOCAL_PTR uint* sums,

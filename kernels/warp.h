@@ -4,6 +4,9 @@
 // memory. That takes barriers, so the whole group must make every call together.
 #define WARP (GROUP < 32 ? GROUP : 32)
 #define WARPS (GROUP / WARP)
+#if GROUP % WARP != 0
+#error "a group of more than 32 work-items must be a multiple of 32"
+#endif
 
 FUNCTION uint lane_id() { return (uint)get_local_id(0) % WARP; }
 FUNCTION uint warp_id() { return (uint)get_local_id(0) / WARP; }

@@ -1,5 +1,7 @@
 #include "benchmarks/common/stencil2d.hpp"
 
+#include <bit>
+
 namespace assay {
 
 template <class Real>
@@ -48,6 +50,12 @@ template class Stencil<double>;
 
 namespace {
 
+template <class Real>
+bool is_poison(Real value) {
+  const auto bytes = std::bit_cast<std::array<std::uint8_t, sizeof(Real)>>(value);
+  return std::all_of(bytes.begin(), bytes.end(), [](auto byte) { return byte == poison_byte; });
+}
+
 /// Holds `cells`, which are elements `start` onwards of the output, against one step from `input`.
 template <class Real>
 void check_cells(PaddedGrid grid, const Random<Real>& input, std::size_t start,
@@ -63,7 +71,7 @@ void check_cells(PaddedGrid grid, const Random<Real>& input, std::size_t start,
   for (std::size_t i = 0; i < cells.size(); ++i, column = column + 1 == pitch ? 0 : column + 1) {
     const std::size_t index = start + i;
     if (index < first_inner || index > last_inner || column == 0 || column > grid.columns) {
-      if (std::isnan(cells[i])) continue;
+      if (is_poison(cells[i])) continue;
       throw WrongAnswer("element " + std::to_string(index) + ", outside the grid, was written");
     }
     const Real* above = &around[i + 1];
