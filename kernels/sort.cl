@@ -95,16 +95,17 @@ void sort_pass(__global const uint* restrict keys_in, __global const uint* restr
   barrier(CLK_LOCAL_MEM_FENCE);
 
   // Keys and values take turns in local memory, which doubles the tile that it can hold.
-  UNROLL for (int i = 0; i < ITEMS; ++i) keys[i] = sorted[i * GROUP + id];
+  uint targets[ITEMS];
+  UNROLL for (int i = 0; i < ITEMS; ++i) {
+    const uint key = sorted[i * GROUP + id];
+    targets[i] = shifts[digit_of(key, pass)] + i * GROUP + id;
+    if (targets[i] < n) keys_out[targets[i]] = restored(key);
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLL for (int i = 0; i < ITEMS; ++i) sorted[ranks[i]] = values[i];
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLL for (int i = 0; i < ITEMS; ++i) {
-    const uint place = shifts[digit_of(keys[i], pass)] + i * GROUP + id;
     const uint value = sorted[i * GROUP + id];
-    if (place < n) {
-      keys_out[place] = restored(keys[i]);
-      values_out[place] = value;
-    }
+    if (targets[i] < n) values_out[targets[i]] = value;
   }
 }
