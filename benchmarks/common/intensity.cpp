@@ -126,7 +126,7 @@ const Registration registration([]() -> std::vector<Benchmark> {
                                 .rule = Rule::multiple_of(tile_bytes, 1024 * gibi)},
                                {.key = "steps",
                                 .tiny = {1, 32},
-                                .small = {1, 512},
+                                .small = {1, 256},
                                 .large = {1, 1024},
                                 .sweep = geometric(1, 1024),
                                 .awkward = {19},

@@ -1,4 +1,5 @@
 // Global memory: coalesced and uncoalesced bandwidth, and read bandwidth by working set.
+#include <bit>
 #include <numeric>
 
 #include "benchmarks/common/memory.hpp"
@@ -39,7 +40,7 @@ std::vector<Word> block_sums(std::size_t count, std::size_t block_bytes) {
 /// Each of a work-item's requests is a stream through the tile, and a CPU's prefetcher needs long
 /// streams. The tile divides `bytes`.
 std::size_t pick_tile(const Params& params, std::size_t bytes, std::size_t on_gpu) {
-  return std::gcd(bytes, params.tune("tile", {.gpu = on_gpu, .cpu = long_tile_bytes}));
+  return std::gcd(bytes, params.for_cpu() ? long_tile_bytes : on_gpu);
 }
 
 struct TiledKernel {
@@ -51,7 +52,9 @@ TiledKernel tiled_kernel(Device& device, const Params& params, const char* name,
   const std::size_t width = words_per_access(params);
   const std::size_t most_items = tile / (requests * width * sizeof(Word));
   const std::size_t group =
-      params.tune("group", {.gpu = std::min(most_items, device.info().max_group_size), .cpu = 1});
+      params.for_cpu()
+          ? 1
+          : std::bit_floor(std::min({most_items, device.info().max_group_size, std::size_t{256}}));
   const auto& program = device.compile("memory_global.cl", {{"WIDTH", width},
                                                             {"GROUP", group},
                                                             {"REQUESTS", requests},
