@@ -231,20 +231,23 @@ TEST_F(CompareProgram, ReportWorksInABrowser) {
             " --headless --no-sandbox --disable-gpu --no-first-run --user-data-dir=profile"
             " --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' --dump-dom "
             "page.html");
-  const std::string seen =
-      ending.out.substr(std::min(ending.out.find("<body>"), ending.out.size()));
-  for (const char* line :
-       {"sections: Devices, Failures and warnings, A against B, Across the fleet, Rooflines, "
-        "Sweeps, MP-STREAM, Back ends and libraries, Side by side, Contention, Energy, "
-        "Portability, All results\n",
-        "sections without a chart: Devices, Failures and warnings, All results\n",
-        "injected elements: 0\n", "broken coordinates: 0\n", "name as text: true\n",
-        "sweep's ticks: 1 KiB, 2 KiB, 4 KiB, 0, 1 GB/s, 2 GB/s, 3 GB/s\n",
-        "hover: bus/download/bytes:1024 | 768 MB/s · 1.50 µs\n",
-        "marks after hiding a series: 3 of 6\n", "rows after filtering: 2 of 19\n",
-        "first row by rate, descending: 30.0 TFLOP/s\n", "outlier: n2\n", "best setting: 2\n"}) {
-    EXPECT_TRUE(has(seen, line)) << ending.err;
-  }
+
+  EXPECT_TRUE(has(ending.out,
+                  "<body>sections: Devices, Failures and warnings, A against B, Across the fleet, "
+                  "Rooflines, Sweeps, MP-STREAM, Back ends and libraries, Side by side, "
+                  "Contention, Energy, Portability, All results\n"
+                  "sections without a chart: Devices, Failures and warnings, All results\n"
+                  "injected elements: 0\n"
+                  "broken coordinates: 0\n"
+                  "name as text: true\n"
+                  "sweep's ticks: 1 KiB, 2 KiB, 4 KiB, 0, 1 GB/s, 2 GB/s, 3 GB/s\n"
+                  "outlier: n2\n"
+                  "best setting: 2\n"
+                  "hover: bus/download/bytes:1024 | 768 MB/s · 1.50 µs\n"
+                  "marks after hiding a series: 3 of 6\n"
+                  "rows after filtering: 2 of 19\n"
+                  "first row by rate, descending: 30.0 TFLOP/s\n"))
+      << ending.err;
 }
 
 }  // namespace

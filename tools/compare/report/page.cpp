@@ -57,9 +57,11 @@ Json cell_json(const Cell& cell) {
 
 Json table_json(const Table& table) {
   std::vector<const Row*> rows;
-  for (const Row& row : table.rows) rows.push_back(&row);
-  std::ranges::stable_partition(rows, &Row::notable);
-  rows.resize(std::min(rows.size(), most_table_rows));
+  for (const bool notable : {true, false}) {
+    for (const Row& row : table.rows) {
+      if (row.notable == notable && rows.size() < most_table_rows) rows.push_back(&row);
+    }
+  }
   Json json = {{"title", table.title}, {"total", table.rows.size()}, {"columns", Json::array()}};
   for (const std::size_t column : table.shown_columns(rows)) {
     json["columns"].push_back(
