@@ -28,3 +28,7 @@ if(ASSAY_WITH_CUDA)
   assay_glob(sources cuda/*.cpp cuda/*.cu)
   assay_workloads(assay_cuda_workloads SOURCES ${sources} USES assay_cuda CUDA::cublas CUDA::cufft)
 endif()
+
+if(ASSAY_WITH_MPI)
+  add_subdirectory(mpi)
+endif()

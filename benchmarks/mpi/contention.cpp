@@ -1,0 +1,268 @@
+// What two activities cost each other when they share a host: downloads against MPI messages, and
+// the devices of a host against each other. Each is timed alone, and then while the rest go on.
+#include <fmt/core.h>
+
+#include "benchmarks/mpi/benchmarks.hpp"
+#include "benchmarks/mpi/pairing.hpp"
+#include "fixtures/text.hpp"
+#include "fixtures/workload.hpp"
+
+namespace assay::mpi {
+namespace {
+
+constexpr std::size_t rounds = 5;
+constexpr int warm_up_trips = 10;
+constexpr int most_repeats = 1000;
+constexpr double longest_timing = 0.02;
+
+using Action = std::function<void()>;
+
+/// Seconds for one action, over `most_repeats` or as many as fit in `longest_timing`.
+double time_each(const Action& action) {
+  const double start = host_seconds();
+  double elapsed = 0;
+  int count = 0;
+  while (count < most_repeats && elapsed < longest_timing) {
+    action();
+    ++count;
+    elapsed = host_seconds() - start;
+  }
+  return elapsed / count;
+}
+
+/// Repeats `action` from before any rank starts timing until after the last has finished.
+/// Returns its time if `is_timed`, else 0.
+double keep_busy(Channel& channel, const Action& action, bool is_timed) {
+  const auto until_all_are_here = [&] {
+    for (Pending barrier = channel.start_barrier(); !barrier.is_done();) action();
+  };
+  action();
+  until_all_are_here();
+  const double seconds = is_timed ? time_each(action) : 0;
+  until_all_are_here();
+  return seconds;
+}
+
+/// Passes both barriers of `keep_busy` without holding anyone up, doing `meanwhile` if given.
+void stand_by(Channel& channel, const Action& meanwhile = {}) {
+  Pending started = channel.start_barrier();
+  Pending finished = channel.start_barrier();
+  if (meanwhile) meanwhile();
+  started.wait();
+  finished.wait();
+}
+
+/// One rank's times for one action, summed over the rounds in which it had a part.
+struct Score {
+  double alone = 0;
+  double together = 0;
+  double rounds = 0;
+  double latest = 0;
+
+  void add(double alone_seconds, double together_seconds) {
+    latest = together_seconds;
+    if (together_seconds <= 0) return;
+    alone += alone_seconds;
+    together += together_seconds;
+    ++rounds;
+  }
+};
+
+/// The trial around `play`, which adds one round to the score.
+Trial scored(const SharedChannel& channel, Trial trial, const std::function<void(Score&)>& play) {
+  const auto score = std::make_shared<Score>();
+  trial.clock = Clock::reported;
+  trial.offload = {};
+  trial.reset = [score, reset = trial.reset] {
+    *score = {};
+    reset();
+  };
+  trial.run = [=] { play(*score); };
+  trial.reported_seconds = [=] { return score->latest; };
+  trial.report = [=, is_latency = trial.limit == Limit::latency](Figures& figures) {
+    const double players = channel->sum(score->rounds > 0 ? 1 : 0);
+    // Rates add up, so their times have a harmonic mean.
+    const auto mean = [&](double total) {
+      const double own = score->rounds > 0 ? total / score->rounds : 0;
+      return is_latency ? channel->sum(own) / players
+                        : players / channel->sum(own > 0 ? 1 / own : 0);
+    };
+    const double alone = mean(score->alone);
+    const double together = mean(score->together);
+    figures.numbers["alone_time"] = 1e9 * alone;
+    figures.numbers["together_time"] = 1e9 * together;
+    figures.numbers["penalty"] = 1 - alone / together;
+    figures.texts["clock"] = "host";
+    figures.notes.push_back(fmt::format("alone {}, together {}, penalty {:.1f}%",
+                                        format_seconds(alone), format_seconds(together),
+                                        100 * (1 - alone / together)));
+  };
+  return trial;
+}
+
+/// A single-device trial on the ranks that play, and on the others one that does nothing. All
+/// describe the same work, since any may be the one that reports.
+Trial load_for(Channel& channel, bool plays, const std::string& family, Device& device,
+               const Params& params) {
+  Trial load{.reset = [] {}, .run = [] {}, .check = [] {}};
+  if (plays) load = registered(family).prepare(device, params);
+  load.work = {channel.max(load.work.bytes), channel.max(load.work.flops)};
+  load.limit = static_cast<Limit>(channel.max(plays ? static_cast<double>(load.limit) : 0));
+  return load;
+}
+
+Action run_and_wait(const Trial& load, Device& device) {
+  return [run = load.run, &device] {
+    run();
+    device.finish();
+  };
+}
+
+/// One end of a ping-pong. The lower rank of a pair serves, and the higher returns what it gets.
+class Rally {
+ public:
+  Rally(SharedChannel channel, std::size_t bytes)
+      : channel_(std::move(channel)),
+        sent_(HostBuffer<std::uint8_t>::pageable(bytes)),
+        received_(HostBuffer<std::uint8_t>::pageable(bytes)),
+        out_(Payload::of(sent_, 0, bytes)),
+        in_(Payload::of(received_, 0, bytes)) {
+    fill(sent_, Random<std::uint8_t>::integers(Seed(channel_->rank()), 0, poison_byte - 1));
+  }
+
+  /// Half a trip's seconds on the serving rank if `is_timed`, else 0.
+  double play(int partner, bool is_timed) {
+    if (partner < channel_->rank()) {
+      stand_by(*channel_, [&] {
+        while (channel_->receive(partner, Channel::any_tag, in_).wait() == ball) {
+          channel_->send(partner, ball, in_).wait();
+        }
+      });
+      return 0;
+    }
+    received_.poison();
+    const auto trip = [&] {
+      Pending back = channel_->receive(partner, ball, in_);
+      channel_->send(partner, ball, out_).wait();
+      back.wait();
+    };
+    for (int i = 0; i < warm_up_trips; ++i) trip();
+    const double seconds = keep_busy(*channel_, trip, is_timed) / 2;
+    channel_->send(partner, stop, {}).wait();
+    expect_all("returned message", received_, [&](std::size_t i) { return sent_[i]; });
+    return seconds;
+  }
+
+ private:
+  static constexpr int ball = 0;
+  static constexpr int stop = 1;
+
+  SharedChannel channel_;
+  HostBuffer<std::uint8_t> sent_, received_;
+  Payload out_, in_;
+};
+
+enum class Subject { download, latency };
+
+template <Subject subject>
+Trial against_messages(const SharedChannel& channel, Device& device, const Params& params) {
+  const auto& seats = channel->seats();
+  int devices = 0;
+  for (int rank = 0; rank < channel->size(); ++rank) devices += seats[rank].device == rank ? 1 : 0;
+  if (channel->size() < devices + 2) {
+    throw Skip(fmt::format("needs {} ranks, one for each device and two for messages; there are {}",
+                           devices + 2, channel->size()));
+  }
+  const bool loads = seats[channel->rank()].device == channel->rank();
+  Trial load = load_for(*channel, loads, "bus/download_pinned", device, params);
+  const Action download = run_and_wait(load, device);
+  const auto rally = std::make_shared<Rally>(channel, params.size("message"));
+  const auto draws = std::make_shared<std::uint64_t>();
+  if (subject == Subject::latency) {
+    load.work = {};
+    load.limit = Limit::latency;
+    load.label.clear();
+  }
+  const auto partners = random_pairs(seats, 0);
+  for (int rank = 0; rank < channel->size(); ++rank) {
+    if (partners[rank] == Seat::none || seats[partners[rank]].host != seats[rank].host) continue;
+    load.label += load.label.empty() ? "pairs share a host" : "; pairs share a host";
+    break;
+  }
+
+  return scored(channel, load, [=](Score& score) {
+    const int partner = random_pairs(channel->seats(), ++*draws)[channel->rank()];
+    const bool is_subject = loads == (subject == Subject::download);
+    const auto phase = [&](bool plays) {
+      if (plays && loads) return keep_busy(*channel, download, is_subject);
+      if (plays && partner != Seat::none) return rally->play(partner, is_subject);
+      stand_by(*channel);
+      return 0.0;
+    };
+    const double alone = phase(is_subject);
+    channel->barrier();
+    score.add(alone, phase(true));
+    channel->barrier();
+  });
+}
+
+Trial against_devices(const std::string& family, const SharedChannel& channel, Device& device,
+                      const Params& params) {
+  const auto turns = rival_turns(channel->seats());
+  const int own_turn = turns[channel->rank()];
+  const int last_turn = *std::max_element(turns.begin(), turns.end());
+  if (last_turn == Seat::none) throw Skip("needs 2 ranks on one host; no host has more than 1");
+  const bool plays = own_turn != Seat::none;
+  const Trial load = load_for(*channel, plays, family, device, params);
+  const Action action = run_and_wait(load, device);
+  return scored(channel, load, [=](Score& score) {
+    double alone = 0;
+    for (int turn = 0; turn <= last_turn; ++turn) {
+      if (turn == own_turn) {
+        action();
+        alone = time_each(action);
+      }
+      channel->barrier();
+    }
+    if (!plays) stand_by(*channel);
+    score.add(alone, plays ? keep_busy(*channel, action, true) : 0);
+    channel->barrier();
+  });
+}
+
+/// The benchmark's axes, which the sweep here leaves at rest.
+std::vector<Axis> resting_axes(const std::string& family) {
+  std::vector<Axis> axes = registered(family).axes;
+  for (Axis& axis : axes) axis.sweep = {axis.resting(SizeSet::sweep)};
+  return axes;
+}
+
+}  // namespace
+
+std::vector<Benchmark> contention_benchmarks(RankTeam& team) {
+  Values sizes = geometric(1, 16 * kibi);
+  sizes.insert(sizes.begin(), 0);
+  std::vector<Axis> axes = resting_axes("bus/download_pinned");
+  axes.push_back({.key = "message",
+                  .tiny = {kibi},
+                  .small = {8, 16 * kibi},
+                  .large = {8, kibi, 16 * kibi},
+                  .sweep = sizes,
+                  .rule = Rule::between(0, gibi)});
+  std::vector<Benchmark> all{
+      {"contention", "download", "", axes, with_channel(team, against_messages<Subject::download>)},
+      {"contention", "latency", "", axes, with_channel(team, against_messages<Subject::latency>)}};
+
+  const auto add_rivalry = [&](const std::string& variant, const std::string& family) {
+    all.push_back({"contention", variant, registered(family).type, resting_axes(family),
+                   with_channel(team, std::bind_front(against_devices, family))});
+  };
+  add_rivalry("devices_flops", "flops/fma/f32");
+  add_rivalry("devices_memory", "stream/triad/f32");
+  add_rivalry("devices_download", "bus/download_pinned");
+  add_rivalry("devices_readback", "bus/readback_pinned");
+  for (Benchmark& benchmark : all) benchmark.fixed_runs = rounds;
+  return all;
+}
+
+}  // namespace assay::mpi

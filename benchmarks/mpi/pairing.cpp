@@ -1,0 +1,49 @@
+#include "benchmarks/mpi/pairing.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "fixtures/inputs.hpp"
+
+namespace assay::mpi {
+
+std::vector<int> random_pairs(const std::vector<Seat>& seats, std::uint64_t draw) {
+  std::vector<int> ranks;
+  for (int rank = 0; rank < std::ssize(seats); ++rank) {
+    if (seats[rank].device != rank) ranks.push_back(rank);
+  }
+  // Hosts come in a random order and stay together, so ranks half the list apart are not on one.
+  const auto place = [&](int rank) {
+    const int host = seats[rank].host;
+    return std::tuple(random_bits(Seed{2 * draw}, host), host,
+                      random_bits(Seed{2 * draw + 1}, rank), rank);
+  };
+  std::sort(ranks.begin(), ranks.end(), [&](int a, int b) { return place(a) < place(b); });
+  std::vector<int> partners(seats.size(), Seat::none);
+  const std::size_t apart = (ranks.size() + 1) / 2;
+  for (std::size_t i = 0; i + apart < ranks.size(); ++i) {
+    partners[ranks[i]] = ranks[i + apart];
+    partners[ranks[i + apart]] = ranks[i];
+  }
+  return partners;
+}
+
+std::vector<int> rival_turns(const std::vector<Seat>& seats) {
+  std::vector<int> turns(seats.size(), Seat::none);
+  for (const bool needs_own_device : {true, false}) {
+    std::map<int, std::vector<int>> by_host;
+    for (int rank = 0; rank < std::ssize(seats); ++rank) {
+      auto& rivals = by_host[seats[rank].host];
+      if (needs_own_device ? seats[rank].device == rank : rivals.size() < 2) rivals.push_back(rank);
+    }
+    std::erase_if(by_host, [](const auto& host) { return host.second.size() < 2; });
+    for (const auto& [host, rivals] : by_host) {
+      for (int turn = 0; turn < std::ssize(rivals); ++turn) turns[rivals[turn]] = turn;
+    }
+    if (!by_host.empty()) break;
+  }
+  return turns;
+}
+
+}  // namespace assay::mpi

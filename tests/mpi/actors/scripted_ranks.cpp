@@ -1,0 +1,127 @@
+// assay-mpi with imaginary devices. The rank that FAULTY_RANK names does what each case's name
+// says, and its driver what DRIVER_FAULT says. Rank r takes 1 + r / 10 ms for a run.
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include "fixtures/checks.hpp"
+#include "fixtures/dry_device.hpp"
+#include "fixtures/harness/suite.hpp"
+#include "fixtures/harness/watchdog.hpp"
+#include "fixtures/mpi/channel.hpp"
+
+namespace assay {
+namespace {
+
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool is_faulty(std::size_t rank) { return setting("FAULTY_RANK") == std::to_string(rank); }
+
+void hang() {
+  std::fputs("hanging\n", stderr);
+  for (;;) pause();
+}
+
+class ImaginaryBackend final : public Backend {
+ public:
+  ImaginaryBackend(std::string name, std::size_t rank)
+      : name_(std::move(name)), fault_(is_faulty(rank) ? setting("DRIVER_FAULT") : "") {}
+
+  std::string name() const override { return name_; }
+
+  Inventory discover() override {
+    if (fault_ == "hangs") hang();
+    if (fault_ == "no_device" || fault_ == "no_" + name_) return {.problem = "fell off the bus"};
+    const std::string count = setting("DEVICES");
+    Inventory inventory;
+    for (unsigned index = 0; index < (count.empty() ? 4 : std::stoul(count)); ++index) {
+      inventory.devices.push_back({.backend = name_,
+                                   .index = index,
+                                   .name = fault_ == "small" ? "Small GPU" : "Big GPU",
+                                   .pci_address = format_pci_address(0xffff, index, 0, 0),
+                                   .memory_bytes = (fault_ == "small" ? 4 : 24) * gibi,
+                                   .compute_capability = 90});
+    }
+    return inventory;
+  }
+
+  std::unique_ptr<Device> open(const DeviceInfo& info, const CompileSettings& settings) override {
+    if (fault_ == "cannot_open") throw std::runtime_error("the device is busy");
+    return std::make_unique<DryDevice>(info, settings);
+  }
+
+ private:
+  std::string name_;
+  std::string fault_;
+};
+
+/// `fault` is empty on a healthy rank. `talk` is a run's communication.
+Trial act(const std::string& fault, std::size_t rank, const std::function<void()>& talk) {
+  if (fault == "lacks_feature") throw Skip("the device has no double precision");
+  if (fault == "cannot_allocate") throw std::runtime_error("allocating 1 GiB: out of memory");
+  const double seconds = fault == "slow" ? 0.02 : 1e-3 + 1e-4 * static_cast<double>(rank);
+  const auto runs = std::make_shared<int>();
+  return {.work = {.bytes = 1e6},
+          .clock = Clock::reported,
+          .reset = [] {},
+          .run =
+              [=] {
+                usleep(static_cast<useconds_t>(1e6 * seconds) + 1);
+                if (++*runs == 3) {
+                  if (fault == "throws") throw std::runtime_error("the launch failed");
+                  if (fault == "hangs") hang();
+                  if (fault == "freezes") std::raise(SIGSTOP);
+                  if (fault == "dies") std::raise(SIGKILL);
+                }
+                talk();
+              },
+          .check =
+              [=] {
+                if (fault == "miscalculates") throw WrongAnswer("a", 7, 1, 2);
+                talk();
+              },
+          .reported_seconds = [=] { return seconds; }};
+}
+
+std::vector<Benchmark> script(mpi::RankTeam& team) {
+  const std::size_t rank = team.rank();
+  std::vector<Benchmark> all;
+  for (const std::string variant : {"first", "cannot_allocate", "throws", "miscalculates",
+                                    "lacks_feature", "slow", "hangs", "freezes", "dies", "last"}) {
+    const std::string fault = is_faulty(rank) ? variant : "";
+    all.push_back({"apart", variant, "", {}, [=](Device&, const Params&) {
+                     return act(fault, rank, [] {});
+                   }});
+    const auto jointly = [=](const mpi::SharedChannel& channel, Device&, const Params&) {
+      const auto buffer = HostBuffer<char>::pageable(2 * mebi);
+      return act(fault, rank, [=] {
+        const int size = channel->size();
+        auto in = channel->receive((channel->rank() + size - 1) % size, 0,
+                                   mpi::Payload::of(buffer, 0, mebi));
+        channel->send((channel->rank() + 1) % size, 0, mpi::Payload::of(buffer, mebi, mebi)).wait();
+        in.wait();
+        expect("ranks", 0, channel->sum(1), size);
+      });
+    };
+    all.push_back({"jointly", variant, "", {}, mpi::with_channel(team, jointly)});
+  }
+  return all;
+}
+
+}  // namespace
+}  // namespace assay
+
+int main(int argc, char** argv) {
+  assay::Watchdog::claim_signals();
+  assay::mpi::RankTeam team;
+  assay::Backends backends;
+  for (const char* name : {"opencl", "cuda"}) {
+    backends.push_back(std::make_unique<assay::ImaginaryBackend>(name, team.rank()));
+  }
+  return assay::run_suite({argv, argv + argc}, backends, assay::script(team), team);
+}

@@ -1,0 +1,91 @@
+// Real ranks on this host, under a time limit.
+#pragma once
+
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
+#include "fixtures/harness/team.hpp"
+#include "tests/support/process.hpp"
+
+namespace assay::test {
+
+using Words = std::vector<std::string>;
+using Json = nlohmann::json;
+
+inline Words operator+(Words left, const Words& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+/// `rank_words` has, for each rank, what comes after `env`: settings, the program and its flags.
+inline Words mpirun(const std::vector<Words>& rank_words) {
+  Words command{"timeout",
+                "--foreground",
+                "--kill-after=10",
+                "240",
+                MPIRUN,
+                "--allow-run-as-root",
+                "--oversubscribe",
+                "--bind-to",
+                "none",
+                "--mca",
+                "mpi_yield_when_idle",
+                "1",
+                "--mca",
+                "btl",
+                "self,vader",
+                "--mca",
+                "pml",
+                "ob1",
+                "--mca",
+                "oob_tcp_if_include",
+                "lo"};
+  for (const Words& words : rank_words)
+    command = command + Words{"-n", "1", "env"} + words + Words{":"};
+  command.pop_back();
+  return command;
+}
+
+struct Job : Finished {
+  /// Null if no file was written.
+  Json file;
+
+  const Json& context() const { return file.at("context"); }
+  const Json& rows() const { return file.at("benchmarks"); }
+  /// The first whose name has `part`.
+  const Json& row(const std::string& part) const {
+    for (const Json& one : rows()) {
+      if (contains(one.at("name"), part)) return one;
+    }
+    throw std::runtime_error("no row " + part + "\n" + out + err);
+  }
+};
+
+inline Job finish_job(Process& process, const std::string& path) {
+  Job job{process.wait(), {}};
+  const std::string text = read_file(path);
+  if (!text.empty()) job.file = Json::parse(text);
+  return job;
+}
+
+inline Job run_job(std::vector<Words> rank_words) {
+  const ScratchFolder folder;
+  for (Words& words : rank_words) words.push_back("--benchmark_out=" + folder / "out.json");
+  Process process(mpirun(rank_words));
+  Job job = finish_job(process, folder / "out.json");
+  EXPECT_NE(job.status, 124) << "the job hung\n" << job.out << job.err;
+  return job;
+}
+
+inline std::string on_this_host(int rank) {
+  return "rank " + std::to_string(rank) + " on " + host_name();
+}
+
+/// The ranks in a row's `failed_ranks` or `skipped_ranks`.
+inline std::vector<int> ranks_in(const Json& list) {
+  std::vector<int> ranks;
+  for (const Json& entry : list) ranks.push_back(entry.at("rank"));
+  return ranks;
+}
+
+}  // namespace assay::test

@@ -1,0 +1,113 @@
+// What rank 0 works out, for jobs larger than a test could start.
+#include "fixtures/mpi/reducer.hpp"
+
+#include <set>
+
+#include "benchmarks/mpi/pairing.hpp"
+#include "benchmarks/mpi/rank_grid.hpp"
+#include "fixtures/report/format.hpp"
+#include "tests/mpi/job.hpp"
+
+namespace assay::test {
+namespace {
+
+using mpi::Outcome;
+using mpi::Seat;
+
+mpi::Roster cluster(int hosts, int ranks_per_host, int devices_per_host) {
+  std::vector<mpi::Member> members;
+  for (int rank = 0; rank < hosts * ranks_per_host; ++rank) {
+    const int host = rank / ranks_per_host;
+    const auto index = static_cast<std::size_t>(rank % ranks_per_host % devices_per_host);
+    members.push_back({"node" + std::to_string(host), host * ranks_per_host,
+                       mpi::device_keys({{.backend = "cuda", .index = index, .name = "GPU"}})});
+  }
+  return {members, {"cuda"}};
+}
+
+std::string reduced_row(const mpi::Roster& roster, const std::vector<Outcome>& outcomes) {
+  CaseResult result{.name = "cuda/case",
+                    .rows = {{.iterations = 100, .seconds = 1}},
+                    .fields = {{"bytes", 1e6}, {"clock", "device"}}};
+  mpi::reduce_outcomes(roster, "cuda", outcomes, result);
+  return make_json_format({})->body(result);
+}
+
+TEST(Reducer, GivesKnownStatistics) {
+  const Json row = Json::parse(reduced_row(cluster(2, 2, 2), {{.seconds = {0.5}},
+                                                              {.seconds = {0.25}},
+                                                              {.warning = "hot", .seconds = {1}},
+                                                              {.seconds = {0.5}}}));
+  EXPECT_EQ(row.at("rank_times"), Json({5e8, 2.5e8, 1e9, 5e8}));
+  EXPECT_EQ(row.at("min_time"), 2.5e8);
+  EXPECT_EQ(row.at("median_time"), 5e8);
+  EXPECT_EQ(row.at("max_time"), 1e9);
+  EXPECT_EQ(row.at("spread"), 1.5);
+  EXPECT_EQ(row.at("aggregate_bytes_per_second"), 9e6);
+  EXPECT_EQ(row.at("slowest_host"), "node1");
+  EXPECT_EQ(row.at("warning"), "rank 2 on node1 (GPU, cuda:0): hot");
+}
+
+TEST(Reducer, KeepsTheRowOfTenThousandRanksSmall) {
+  const auto roster = cluster(1250, 8, 8);
+  std::vector<Outcome> outcomes(10'000);
+  for (std::size_t rank = 0; rank < outcomes.size(); ++rank) {
+    outcomes[rank].seconds = {1e-3 + 1e-9 * static_cast<double>(rank) / 3};
+  }
+  outcomes[7777].seconds = {5e-3};
+  const std::string measured = reduced_row(roster, outcomes);
+  EXPECT_LT(measured.size(), 90'000U);
+  EXPECT_CONTAINS(Json::parse(measured).at("warning"), "rank 7777 on node972 (GPU, cuda:1)");
+
+  outcomes.assign(10'000, {Status::skipped, "no images"});
+  EXPECT_LT(reduced_row(roster, outcomes).size(), 1000U);
+  outcomes.assign(10'000, {Status::failed, std::string(4000, 'x')});
+  outcomes[0] = {};
+  EXPECT_LT(reduced_row(roster, outcomes).size(), 2'500'000U);
+}
+
+TEST(Blame, FallsOnTheSilentOrElseOnWhoeverNeverWaited) {
+  const auto roster = cluster(3, 1, 1);
+  const auto message = [&](const std::vector<std::optional<double>>& waits) {
+    return mpi::assign_blame(roster, "cuda", waits).message;
+  };
+  EXPECT_TRUE(message({9, 0, {}}).starts_with("rank 2 on node2"));
+  EXPECT_TRUE(message({9, 0.1, 9}).starts_with("rank 1 on node1"));
+  EXPECT_CONTAINS(message({1, 2, 1}), "no rank hangs");
+}
+
+TEST(Pairs, CrossHostsSpareTheDeviceRanksAndChangeWithTheDraw) {
+  const auto seats = cluster(5, 5, 1).seats().at("cuda");
+  std::set<std::vector<int>> draws;
+  for (std::uint64_t draw = 0; draw < 10; ++draw) {
+    const auto partners = mpi::random_pairs(seats, draw);
+    draws.insert(partners);
+    for (int rank = 0; rank < 25; ++rank) {
+      ASSERT_EQ(partners[rank] == Seat::none, rank % 5 == 0);
+      if (partners[rank] == Seat::none) continue;
+      EXPECT_EQ(partners[partners[rank]], rank);
+      EXPECT_NE(partners[rank] / 5, rank / 5);
+    }
+  }
+  EXPECT_EQ(draws.size(), 10U);
+}
+
+TEST(Rivals, AreOneRankOnEachDeviceOfAHost) {
+  const auto turns = [](const mpi::Roster& roster) {
+    return mpi::rival_turns(roster.seats().at("cuda"));
+  };
+  EXPECT_EQ(turns(cluster(2, 4, 3)), (std::vector{0, 1, 2, -1, 0, 1, 2, -1}));
+  EXPECT_EQ(turns(cluster(1, 3, 1)), (std::vector{0, 1, -1}));
+  EXPECT_EQ(turns(cluster(2, 1, 1)), (std::vector{-1, -1}));
+}
+
+TEST(RankGrid, IsNearlySquareAndDoesNotWrap) {
+  const mpi::RankGrid twelve(5, 12);
+  EXPECT_EQ(std::pair(twelve.rows, twelve.columns), std::pair(4, 3));
+  EXPECT_EQ(twelve.neighbour(1, -1), 7);
+  EXPECT_EQ(twelve.neighbour(0, 1), std::nullopt);
+  EXPECT_EQ(mpi::RankGrid(0, 7).rows, 7);
+}
+
+}  // namespace
+}  // namespace assay::test

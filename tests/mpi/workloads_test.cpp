@@ -1,0 +1,155 @@
+// The truly parallel workloads, contention and the stability test, on the OpenCL device.
+#include "tests/mpi/job.hpp"
+
+namespace assay::test {
+namespace {
+
+const Words assay_mpi{ASSAY_MPI_PROGRAM, "--device=opencl", "--size=tiny"};
+const Words short_stress{"--stress=0.3", "--stress-memory=0.02%"};
+
+Words harmed(const char* driver, const std::string& fault) {
+  return {std::string("LD_PRELOAD=") + driver, "ASSAY_FAULT=" + fault};
+}
+
+/// Three ranks, of which the middle one has these settings.
+Job run_with_bad_rank(const Words& settings, const Words& flags) {
+  return run_job({assay_mpi + flags, settings + assay_mpi + flags, assay_mpi + flags});
+}
+
+class TrulyParallel : public testing::TestWithParam<int> {};
+
+// Each rank holds its part against the answer that one process computes from the whole input.
+TEST_P(TrulyParallel, IsRightAtAwkwardSizes) {
+  const Job job = run_job(
+      std::vector(GetParam(), assay_mpi + Words{"--benchmark_filter=/mpi_", "--axis=n=1,3,67",
+                                                "--axis=steps=1,4", "--benchmark_min_time=2x"}));
+  EXPECT_EQ(job.status, 0) << job.out << job.err;
+  ASSERT_EQ(job.rows().size(), 2U * 3 * (2 + 1 + 1));
+  for (const Json& row : job.rows()) {
+    SCOPED_TRACE(row.dump());
+    EXPECT_EQ(row.at("rank_times").size(), static_cast<std::size_t>(GetParam()));
+    EXPECT_GT(row.at("kernel_time"), 0);
+    const bool is_local = GetParam() == 1 && contains(row.at("name"), "stencil");
+    EXPECT_EQ(row.at("transfer_time") == 0, is_local);
+    EXPECT_EQ(row.at("mpi_time") == 0, is_local);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Mpi, TrulyParallel, testing::Values(1, 3, 6),
+                         testing::PrintToStringParamName());
+
+TEST(TrulyParallelFault, OfOneDeviceIsBlamedOnItsRankAlone) {
+  const Job job = run_with_bad_rank(harmed(FAULTY_DRIVER, "drop_last_groups"),
+                                    {"--benchmark_filter=/mpi_.*f32", "--benchmark_dry_run"});
+  EXPECT_EQ(job.status, 1);
+  ASSERT_EQ(job.rows().size(), 3U);
+  for (const Json& row : job.rows()) {
+    EXPECT_EQ(ranks_in(row.at("failed_ranks")), std::vector{1}) << row;
+    EXPECT_CONTAINS(row.at("error_message"), "wrong answer");
+  }
+}
+
+TEST(TrulyParallelFault, InTheHaloIsNoticed) {
+  const Job job = run_with_bad_rank(harmed(AILING_DRIVER, "skip_unpack_border"),
+                                    {"--benchmark_filter=mpi_stencil.*f32", "--benchmark_dry_run"});
+  EXPECT_EQ(ranks_in(job.row("stencil").at("failed_ranks")), std::vector{1});
+  EXPECT_CONTAINS(job.out, "near its edge");
+}
+
+TEST(TrulyParallelFault, BetweenMessagesLosesOnlyThatCase) {
+  const Job job = run_with_bad_rank(harmed(AILING_DRIVER, "fail_pack_edges"),
+                                    {"--benchmark_filter=/mpi_.*f32"});
+  EXPECT_EQ(job.status, 1);
+  EXPECT_EQ(ranks_in(job.row("stencil").at("failed_ranks")), std::vector{1});
+  EXPECT_GT(job.row("mpi_scan").at("real_time"), 0);
+}
+
+TEST(Contention, GivesEachActivitysPenalty) {
+  const Job job = run_job(
+      std::vector(4, assay_mpi + Words{"--benchmark_filter=contention", "--axis=message=0,1000",
+                                       "--benchmark_min_time=2x"}));
+  EXPECT_EQ(job.status, 0) << job.out << job.err;
+  ASSERT_EQ(job.rows().size(), 8U);
+  for (const Json& row : job.rows()) {
+    const double alone = row.at("alone_time");
+    const double together = row.at("together_time");
+    EXPECT_GT(alone, 0);
+    EXPECT_NEAR(row.at("penalty"), 1 - alone / together, 1e-9);
+  }
+  const Json& downloads = job.row("/download/").at("rank_times");
+  EXPECT_EQ(std::count(downloads.begin(), downloads.end(), nullptr), 3);
+  EXPECT_TRUE(job.row("/latency/").at("rank_times")[0].is_null());
+}
+
+TEST(Contention, SaysHowManyRanksItNeeds) {
+  const Job job = run_job({assay_mpi + Words{"--benchmark_filter=contention"}});
+  EXPECT_EQ(job.status, 0);
+  EXPECT_CONTAINS(job.row("/latency/").at("skip_message"), "needs 3 ranks");
+  EXPECT_CONTAINS(job.row("/devices_flops/").at("skip_message"), "needs 2 ranks");
+}
+
+TEST(Stability, ReportsOneFlippedBitAgainstItsRank) {
+  const Job job = run_with_bad_rank(harmed(AILING_DRIVER, "flip_one_bit"), short_stress);
+  EXPECT_EQ(job.status, 1);
+  const Json& row = job.row("stability");
+  EXPECT_EQ(row.at("rank_errors"), Json({0, 1, 0}));
+  EXPECT_EQ(row.at("errors"), 1);
+  EXPECT_EQ(ranks_in(row.at("failed_ranks")), std::vector{1});
+  EXPECT_CONTAINS(row.at("error_message"), on_this_host(1) + " (");
+  for (const Json& bytes : row.at("rank_checked_bytes")) EXPECT_GT(bytes, 0);
+}
+
+TEST(Stability, GoesOnWithoutADeviceThatCannotAllocate) {
+  const Job job = run_with_bad_rank(harmed(FAULTY_DRIVER, "fail_allocation"), short_stress);
+  EXPECT_EQ(job.status, 1);
+  const Json& row = job.row("stability");
+  EXPECT_EQ(ranks_in(row.at("failed_ranks")), std::vector{1});
+  EXPECT_EQ(row.at("rank_checked_bytes")[1], 0);
+  EXPECT_GT(row.at("rank_checked_bytes")[2], 0);
+}
+
+Job stress_alone(const Words& settings, const Words& flags = {}) {
+  const ScratchFolder folder;
+  Process process(Words{ASSAY_PROGRAM, "--device=opencl", "--benchmark_out=" + folder / "out"} +
+                      short_stress + flags,
+                  settings);
+  return finish_job(process, folder / "out");
+}
+
+TEST(Stability, CoversTheShareOfMemoryThatItIsGiven) {
+  const Job job = stress_alone({}, {"--tune=block_kib=1024"});
+  EXPECT_EQ(job.status, 0) << job.out;
+  ASSERT_EQ(job.rows().size(), 1U);
+  const Json& row = job.row("opencl/stability/fft/f32");
+  EXPECT_EQ(row.at("errors"), 0);
+  EXPECT_GE(row.at("real_time"), 0.3e9);
+  EXPECT_GE(row.at("checked_bytes"), 2 * row.at("covered_bytes").get<double>());
+  if (!row.contains("warning")) {  // a busy machine may not get round in the time
+    EXPECT_NEAR(row.at("covered_share"), 2e-4, 2e-5);
+  }
+  EXPECT_CONTAINS(job.err, "0 errors");
+}
+
+TEST(Stability, CatchesWhatLeavesTheHalvesEqual) {
+  for (const char* fault :
+       {"flip_in_both_halves", "skip_fft512", "skip_compare_halves", "fail_fft512"}) {
+    const Job job = stress_alone(harmed(AILING_DRIVER, fault));
+    EXPECT_EQ(job.status, 1) << fault;
+    EXPECT_EQ(job.row("stability").at("error_occurred"), true) << fault;
+  }
+}
+
+TEST(Stability, FailsWhenItChecksNothing) {
+  const Job job = stress_alone({}, {"--stress-memory=0.00000001"});
+  EXPECT_EQ(job.status, 1);
+  EXPECT_EQ(job.row("stability").at("checked_bytes"), 0);
+}
+
+TEST(Stability, RunsOnlyUnderItsFlag) {
+  const Finished finished = Process({ASSAY_PROGRAM, "--benchmark_filter=stability"}).wait();
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_CONTAINS(finished.err, "--stress=DURATION");
+}
+
+}  // namespace
+}  // namespace assay::test
