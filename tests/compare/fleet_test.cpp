@@ -144,6 +144,25 @@ TEST(CompareFleet, BlamesOnlyTheRankThatFailed) {
   EXPECT_EQ(findings_of(runs).size(), 1U);
 }
 
+TEST(CompareFleet, JudgesASharedDeviceByItsRanksMedian) {
+  Runs runs{job(6)};
+  for (std::size_t rank = 0; rank < 6; ++rank) {
+    runs[0].ranks[rank]["host"] = rank < 3 ? "n0" : "n1";
+    runs[0].ranks[rank].insert({{"cuda_selector", "cuda:0"}, {"cuda_shared_by", "3"}});
+  }
+  const auto with_times = [&](std::vector<double> times) {
+    runs[0].cases = {timed(gemm, 1)};
+    runs[0].cases[0].rank_times = std::move(times);
+    return findings_of(runs);
+  };
+  EXPECT_TRUE(with_times({100, 200, 300, 300, 200, 100}).empty());
+  EXPECT_EQ(with_times({100, 200, 300, 600, 400, 200}),
+            std::vector<std::string>{
+                "n1 gemm: takes 2.00× as long as like devices (400 ns against 200 ns) []"});
+  EXPECT_TRUE(has(with_times({100, 200, 900, 300, 200, 100}).at(0),
+                  "n0 gemm: takes 9.00× as long as another rank"));
+}
+
 TEST(CompareFleet, HoldsAUniformlySlowFleetAgainstTheExpectedResult) {
   Runs good = nodes(1);
   good[0].cases[0].time_ns = 50;

@@ -177,7 +177,8 @@ Run full_run(const std::string& host, double slowdown) {
     for (const int size : {1024, 2048, 4096})
       add(fmt::format("bus/download/bytes:{}", size), {{"bytes", size}});
     add("stream/triad/f32/n:9", {{"bytes", 4e6}});
-    add("stream/triad/f32/n:9/width:2", {{"bytes", 5e6}});
+    add("stream/triad/f32/n:4", {{"bytes", 1e6}});
+    add("stream/triad/f32/n:4/width:2", {{"bytes", 2e6}});
     add("flops/fma/f32/n:9", {{"flops", 6e7}});
     add("gemm/tiled/f32/n:9",
         {{"flops", 3e7}, {"bytes", 1e5}, {"watts", 500}, {"flops_per_joule", 6e10}});
@@ -245,7 +246,7 @@ TEST_F(CompareProgram, ReportWorksInABrowser) {
                   "best setting: 2\n"
                   "hover: bus/download/bytes:1024 | 768 MB/s · 1.50 µs\n"
                   "marks after hiding a series: 3 of 6\n"
-                  "rows after filtering: 2 of 19\n"
+                  "rows after filtering: 2 of 21\n"
                   "first row by rate, descending: 30.0 TFLOP/s\n"))
       << ending.err;
 }

@@ -34,15 +34,39 @@ OrderedGroups<Group> group_by_kind(const std::vector<Member>& members) {
   return groups;
 }
 
-std::vector<double> times_of(const Group* group, std::string_view name) {
-  std::vector<double> times;
+// One device's time in a case. The ranks that share it wait for each other, so their median counts.
+struct DeviceTime {
+  Entries ranks;  // fastest first
+  double time_ns() const {
+    return (ranks[(ranks.size() - 1) / 2].second->time_ns +
+            ranks[ranks.size() / 2].second->time_ns) /
+           2;
+  }
+};
+
+std::vector<DeviceTime> devices_timed(const Group* group, std::string_view name) {
   // Ranks play different parts in contention, and the stability test runs for a set time.
   const bool comparable = !is_one_of(CaseName(name).workload, {"contention", "stability"});
-  if (!group || !comparable || !group->cases.contains(name)) return times;
-  for (const auto& [member, reading] : group->cases.at(name)) {
-    if (reading->time_ns > 0) times.push_back(reading->time_ns);
+  if (!group || !comparable || !group->cases.contains(name)) return {};
+  Entries entries = group->cases.at(name);
+  std::erase_if(entries, [](const auto& entry) { return entry.second->time_ns <= 0; });
+  std::ranges::stable_sort(entries, {}, [](const auto& entry) { return entry.second->time_ns; });
+  std::vector<DeviceTime> devices;
+  std::map<std::string, std::size_t> shared;
+  for (const auto& entry : entries) {
+    std::size_t place = devices.size();
+    if (entry.first->sharers() > 1)
+      place = shared.try_emplace(entry.first->card(), place).first->second;
+    if (place == devices.size()) devices.emplace_back();
+    devices[place].ranks.push_back(entry);
   }
-  std::ranges::sort(times);
+  return devices;
+}
+
+std::vector<double> times_of(const std::vector<DeviceTime>& devices) {
+  std::vector<double> times;
+  times.reserve(devices.size());
+  for (const DeviceTime& device : devices) times.push_back(device.time_ns());
   return times;
 }
 
@@ -77,7 +101,7 @@ class GroupExaminer {
     }
     name_causes(first_finding);
     const std::string kind = group_.members.front()->kind();
-    if (group_.members.size() == 1 && !expected_) {
+    if (!compared_) {
       fleet_.notes.push_back(fmt::format(
           "Speed not checked: {} has no like device; give a known-good result with --expect.",
           kind));
@@ -122,30 +146,51 @@ class GroupExaminer {
     }
   }
 
+  void add_slow(const Member& member, std::string_view name, double time, double healthy,
+                std::string_view against) {
+    add(fleet_, Trouble::slow, member, name,
+        fmt::format("takes {:.2f}× as long as {} ({} against {})", time / healthy, against,
+                    format_time(time), format_time(healthy)));
+    fleet_.findings.back().ratio = time / healthy;
+  }
+
+  // Waiting for the others explains a time of up to the fastest rank's times their number.
+  void check_sharing(const DeviceTime& device, std::string_view name) {
+    const double fastest = device.ranks.front().second->time_ns;
+    for (const auto& [member, reading] : device.ranks) {
+      if (reading->time_ns <= fastest * member->sharers() * (1 + options_.threshold)) continue;
+      add_slow(*member, name, reading->time_ns, fastest, "another rank on its device");
+    }
+  }
+
   void check_times(std::string_view name) {
-    std::vector<double> times = times_of(&group_, name);
-    const std::vector<double> expected_times = times_of(expected_, name);
-    if (times.empty() || (times.size() == 1 && expected_times.empty())) return;
-    fleet_.times_compared += times.size();
-    const HealthyTimes peers = healthy_times(times, options_.threshold, miss_rate_);
-    if (peers.noisy) ++noisy_cases_;
+    const std::vector<DeviceTime> devices = devices_timed(&group_, name);
+    if (devices.empty()) return;
+    const std::vector<double> expected_times = times_of(devices_timed(expected_, name));
     const double expected = expected_times.empty() ? 0 : median(expected_times);
-    for (const auto& [member, reading] : group_.cases.at(name)) {
-      const double time = reading->time_ns;
-      const bool behind_peers = time > peers.limit;
-      if (!behind_peers && (expected == 0 || time <= expected * (1 + options_.threshold))) continue;
-      const double healthy = behind_peers ? peers.typical : expected;
-      add(fleet_, Trouble::slow, *member, name,
-          fmt::format("takes {:.2f}× as long as {} ({} against {})", time / healthy,
-                      behind_peers ? "like devices" : "expected", format_time(time),
-                      format_time(healthy)));
-      fleet_.findings.back().ratio = time / healthy;
-      if (!behind_peers) behind_expected_.insert(fleet_.findings.size() - 1);
+    if (devices.size() > 1 || expected > 0) {
+      fleet_.times_compared += devices.size();
+      compared_ = true;
     }
-    if (times.size() > 1) {
-      fleet_.spreads.push_back({group_.members.front()->kind(), std::string(name), peers.typical,
-                                peers.limit, std::move(times)});
+    const HealthyTimes peers = healthy_times(times_of(devices), options_.threshold, miss_rate_);
+    if (peers.noisy) ++noisy_cases_;
+    const Member& any = *group_.members.front();
+    Spread spread{any.kind(), std::string(name), peers.typical, peers.limit * any.sharers()};
+    for (const DeviceTime& device : devices) {
+      const Member& member = *device.ranks.back().first;
+      const double time = device.time_ns();
+      if (time > peers.limit) {
+        add_slow(member, name, time, peers.typical, "like devices");
+      } else if (expected > 0 && time > expected * (1 + options_.threshold)) {
+        behind_expected_.insert(fleet_.findings.size());
+        add_slow(member, name, time, expected, "expected");
+      } else if (device.ranks.size() > 1) {
+        check_sharing(device, name);
+      }
+      for (const auto& [rank, reading] : device.ranks) spread.times.push_back(reading->time_ns);
     }
+    std::ranges::sort(spread.times);
+    if (spread.times.size() > 1) fleet_.spreads.push_back(std::move(spread));
   }
 
   void name_causes(std::size_t first_finding) {
@@ -173,6 +218,7 @@ class GroupExaminer {
   const FleetOptions& options_;
   double miss_rate_;
   Fleet& fleet_;
+  bool compared_ = false;
   std::size_t noisy_cases_ = 0;
   std::set<std::size_t> behind_expected_;  // findings that only the expected result shows
 };

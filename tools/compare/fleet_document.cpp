@@ -117,11 +117,8 @@ Document describe_fleet(const Fleet& fleet, const std::vector<Member>& members) 
       .tables = {devices_table(fleet), findings_table(fleet), warnings_table(members)},
       .notes = fleet.notes,
       .found = !fleet.findings.empty()};
-  if (std::ranges::any_of(members, [](const Member& one) {
-        return numeric_fact(one.device.facts, "shared_by") > 1.0;
-      })) {
-    document.notes.emplace_back(
-        "Some ranks share a device, so their times also show how it was shared.");
+  if (std::ranges::any_of(members, [](const Member& one) { return one.sharers() > 1; })) {
+    document.notes.emplace_back("Where ranks share a device, their median time stands for it.");
   }
 
   const std::size_t troubled = document.tables.front().rows.size();

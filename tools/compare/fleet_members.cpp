@@ -77,10 +77,13 @@ std::string Member::label() const {
   return where.empty() ? device.name() : fmt::format("{} ({})", device.name(), where);
 }
 
+double Member::sharers() const {
+  return std::max(numeric_fact(device.facts, "shared_by").value_or(1), 1.0);
+}
+
 std::string Member::kind() const {
-  const double sharers = numeric_fact(device.facts, "shared_by").value_or(1);
   return join({device.name(), std::string(backend_title(device.backend)),
-               sharers > 1 ? fmt::format("shared by {:g} ranks", sharers) : ""},
+               sharers() > 1 ? fmt::format("shared by {:g} ranks", sharers()) : ""},
               ", ");
 }
 

@@ -27,6 +27,7 @@ struct Member {
   std::string label() const;  // the device's name and what finds it in its host
   std::string kind() const;   // equal for devices whose times can be compared
   std::string card() const;   // equal for one physical device, whatever the back end and rank
+  double sharers() const;     // the ranks that use the device at once
   bool has_device() const;
 };
 

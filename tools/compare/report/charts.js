@@ -78,7 +78,7 @@ function drawAxes(chart, { x, y, left, right, top, bottom, nameLength }) {
     group.append(rule, showOnHover(name, row));
   });
   if ("reference" in chart) group.append(vertical(x.place(chart.reference), "reference"));
-  const caption = chart.x.label + (chart.x.log ? " (log scale)" : "");
+  const caption = (chart.rows.length ? "" : `${chart.y.label} against `) + chart.x.label + (chart.x.log ? " (log scale)" : "");
   group.append(svg("text", { x: (left + right) / 2, y: bottom + 31, "text-anchor": "middle" }, caption));
   return group;
 }

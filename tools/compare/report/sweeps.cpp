@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <set>
+#include <utility>
 
 #include "tools/compare/ordered_groups.hpp"
 #include "tools/compare/report/sections.hpp"
@@ -96,7 +97,7 @@ std::vector<Chart> charts_of(const Sweep& sweep) {
     if (place / colours_per_chart == charts.size()) {
       charts.push_back({sweep.title,
                         {sweep.axis, sweep.axis == "bytes" ? "B" : "count", true},
-                        {sweep.unit == "s" ? "Time" : "Rate", sweep.unit}});
+                        {sweep.unit == "s" ? "Time of one run or item" : "Rate", sweep.unit}});
     }
     const bool several = platforms.size() > 1;
     const Series style{
@@ -120,17 +121,47 @@ struct NumbersInOrder {
 // One kernel's results for each value of one axis, all else but the size being equal.
 using Settings = std::map<std::string, const Case*, NumbersInOrder>;
 
+// The type, and the loop form in a variant such as triad_flat, are design choices like the axes.
+std::string take_setting(CaseName& name, const std::string& axis) {
+  if (axis == "type") return std::exchange(name.type, "");
+  if (axis == "loop") {
+    const auto parts = split(name.variant, '_');
+    std::string loop(parts.size() > 1 ? parts.back() : "ndrange");
+    name.variant.resize(parts.front().size());
+    return loop;
+  }
+  const std::string value = take_axis(name, axis);
+  return value.empty() ? "default" : value;
+}
+
+using BySize = std::map<double, Settings>;
+
+// All at the largest size that they share; with none in common, each at its own largest.
+Settings at_one_size(const BySize& by_size) {
+  Settings largest;
+  for (const auto& [size, settings] : by_size) {
+    for (const auto& [value, result] : settings) largest[value] = result;
+  }
+  const Settings* shared = &largest;
+  for (const auto& [size, settings] : by_size) {
+    if (settings.size() == largest.size()) shared = &settings;
+  }
+  return *shared;
+}
+
 OrderedGroups<Settings> settings_of(const Platform& platform, const std::string& axis) {
-  OrderedGroups<Settings> by_kernel;
+  OrderedGroups<BySize> gathered;
   for (const Case& result : platform.cases) {
     CaseName name(result.name);
     if (name.workload != "stream" || name.is_library() || result.numbers["bytes_per_second"] <= 0)
       continue;
-    take_axis(name, "n");
-    const std::string value = axis == "type" ? std::exchange(name.type, "") : take_axis(name, axis);
-    const Case*& largest = by_kernel[name.portable()][value.empty() ? "default" : value];
-    if (!largest || result.numbers["bytes"] > largest->numbers["bytes"]) largest = &result;
+    const double size = parse_number(take_axis(name, "n")).value_or(0);
+    if (is_one_of(axis, {"type", "loop"}) && !name.axes.empty()) continue;
+    const std::string value = take_setting(name, axis);
+    gathered[name.portable()][size][value] = &result;
   }
+  OrderedGroups<Settings> by_kernel;
+  for (const auto& [kernel, by_size] : gathered) by_kernel[kernel] = at_one_size(by_size);
   return by_kernel;
 }
 
@@ -140,7 +171,7 @@ std::set<std::string> stream_axes(const Platforms& platforms) {
     for (const Case& result : platform.cases) {
       const CaseName name(result.name);
       for (const auto& [key, value] : name.axes) {
-        if (name.workload == "stream" && !is_size_axis(key)) axes.insert({key, "type"});
+        if (name.workload == "stream" && !is_size_axis(key)) axes.insert({key, "type", "loop"});
       }
     }
   }
@@ -164,9 +195,10 @@ Section sweeps_section(const Platforms& platforms) {
 }
 
 Section stream_settings_section(const Platforms& platforms) {
-  Section section{"MP-STREAM",
-                  "Each design choice varied alone, at the largest size that ran with it. A star "
-                  "marks the best setting."};
+  Section section{
+      "MP-STREAM",
+      "Each design choice varied alone, at the largest size that its settings share. A star "
+      "marks the best setting."};
   Table table{.title = "Best settings",
               .columns = {{"", "Device"},
                           {"", "Axis"},
@@ -181,7 +213,8 @@ Section stream_settings_section(const Platforms& platforms) {
       const auto by_kernel = settings_of(platform, axis);
       const std::pair<std::string, Settings>* shown = nullptr;
       const auto merit = [](const auto& entry) {
-        return std::pair(entry.second.size(), entry.first.starts_with("stream/triad"));
+        return std::pair(entry.second.size(),
+                         is_one_of(entry.first, {"stream/triad/f32", "stream/triad"}));
       };
       for (const auto& entry : by_kernel) {
         const auto& [kernel, settings] = entry;
