@@ -1,0 +1,124 @@
+// Blocked LU factorisation in place, without pivoting, shaped for GPUs: the trailing update.
+#include "lud_matrix.h"
+#include "lud_panel.h"
+
+// Slices of L and U, SLICE deep, pass through local memory. There are two of each, so that the
+// next is fetched while this one is multiplied. L's is transposed, and padded to spread the banks.
+#define FETCHES (LINE * SLICE / GROUP)
+#define L_LINE (LINE + 1)
+
+typedef struct {
+  __global const float *l_source[FETCHES], *u_source[FETCHES];
+  Pack l[FETCHES], u[FETCHES];
+} Fetched;
+
+// Where pack p of this work-item lies in each slice. In L two neighbours share a 32-byte sector.
+#define PACK_ID(p) ((uint)get_local_id(0) + (p) * GROUP)
+#define L_ROW(p) (PACK_ID(p) / 2 % TILE)
+#define L_DEPTH(p) (PACK_ID(p) % 2 * 4 + PACK_ID(p) / (2 * TILE) * 8)
+
+FUNCTION void aim(Fetched* next, __global const float* l, __global const float* u, size_t pitch) {
+  UNROLL for (int p = 0; p < FETCHES; ++p) {
+    next->l_source[p] = l + L_ROW(p) * pitch + L_DEPTH(p);
+    next->u_source[p] = u + PACK_ID(p) / LINE * pitch + PACK_ID(p) % LINE * 4;
+  }
+}
+
+// Loads the slices that lie `advance` deeper than the last.
+FUNCTION void fetch(Fetched* next, uint advance, uint pitch) {
+  UNROLL for (int p = 0; p < FETCHES; ++p) {
+    next->l[p] = *(__global const Pack*)(next->l_source[p] += advance);
+    next->u[p] = *(__global const Pack*)(next->u_source[p] += advance * pitch);
+  }
+}
+
+FUNCTION void stage_slices(LOCAL_PTR Pack* l_slice, LOCAL_PTR Pack* u_slice, Fetched* next) {
+  UNROLL for (int p = 0; p < FETCHES; ++p) {
+    UNROLL for (int i = 0; i < 4; ++i) {
+      ((LOCAL_PTR float*)(l_slice + (L_DEPTH(p) + i) * L_LINE))[L_ROW(p)] = LANE(float, next->l[p], i);
+    }
+    u_slice[PACK_ID(p)] = next->u[p];
+  }
+}
+
+// Subtracts the products L21 U12 of steps [from, step) from tiles of the trailing matrix.
+KERNEL_FOR(GROUP, 1, 2)
+void update(__global float* matrix, ulong pitch, uint from, uint step, uint tiles, uint edge_only) {
+  LOCAL Pack l_slices[2][SLICE * L_LINE];
+  LOCAL Pack u_slices[2][SLICE * LINE];
+  const uint id = get_local_id(0);
+  const Corner corner = tile_corner(step, tiles, edge_only);
+  const size_t top = corner.top, left = corner.left;
+  // Every 32 work-items form a patch of 4 by 8, which reads few distinct words of local memory.
+  const uint y = id / 32 / (WIDTH / 8) * 4 + id % 32 / 16 * 2 + id % 2;
+  const uint x = id / 32 % (WIDTH / 8) * 8 + id / 2 % 8;
+
+  Fetched next;
+  aim(&next, matrix + top * pitch + from * TILE, matrix + from * TILE * pitch + left, pitch);
+  fetch(&next, 0, pitch);
+
+  __global float* first = matrix + (top + 4 * y) * pitch + left + 4 * x;
+#define OWN_PACK(i, p) \
+  *(__global Pack*)(first + ((i) / 4 * 4 * HEIGHT + (i) % 4) * pitch + (p) * 4 * WIDTH)
+  float a[ROWS][COLUMNS];
+  UNROLL_TILE for (int i = 0; i < ROWS; ++i) {
+    UNROLL for (int p = 0; p < COLUMNS / 4; ++p) {
+      Pack pack = LATE ? (Pack)(0) : OWN_PACK(i, p);
+      UNROLL for (int j = 0; j < 4; ++j) a[i][4 * p + j] = LANE(float, pack, j);
+    }
+  }
+
+  stage_slices(l_slices[0], u_slices[0], &next);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  float l[2][ROWS], u[2][COLUMNS];
+  read_line(l[0], ROWS, l_slices[0], y);
+  read_line(u[0], COLUMNS, u_slices[0], x);
+  if (EARLY == 2) fetch(&next, SLICE, pitch);
+
+  uint side = 0;
+  const uint slices = (step - from) * (TILE / SLICE);
+  UNROLL_BY(1) for (uint slice = 0; slice < slices; ++slice) {
+    // The last rounds fetch the last slices again, which costs less than a branch.
+    const uint advance = slice + EARLY < slices ? SLICE : 0;
+    if (EARLY == 1) fetch(&next, advance, pitch);
+    UNROLL_TILE for (int k = 0; k < SLICE; ++k) {
+      if (k == SLICE - 1) {
+        side ^= 1;
+        stage_slices(l_slices[side], u_slices[side], &next);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (EARLY == 2) fetch(&next, advance, pitch);
+      }
+      read_line(l[(k + 1) % 2], ROWS, l_slices[side] + (k + 1) % SLICE * L_LINE, y);
+      read_line(u[(k + 1) % 2], COLUMNS, u_slices[side] + (k + 1) % SLICE * LINE, x);
+      UNROLL_TILE for (int i = 0; i < ROWS; ++i) {
+        UNROLL for (int turn = 0; turn < COLUMNS; ++turn) {
+          // Back and forth, so that each multiply-add shares an operand with the one before.
+          const int j = i % 2 == 0 ? turn : COLUMNS - 1 - turn;
+          a[i][j] = fma(-l[k % 2][i], u[k % 2][j], a[i][j]);
+        }
+      }
+    }
+  }
+
+  if (LATE) {
+  UNROLL_TILE for (int i = 0; i < ROWS; ++i) {
+    UNROLL for (int p = 0; p < COLUMNS / 4; ++p) {
+      Pack pack = OWN_PACK(i, p);
+      UNROLL for (int j = 0; j < 4; ++j) a[i][4 * p + j] += LANE(float, pack, j);
+    }
+  }
+  }
+  UNROLL_TILE for (int i = 0; i < ROWS; ++i) {
+    UNROLL for (int p = 0; p < COLUMNS / 4; ++p) {
+      Pack pack;
+      UNROLL for (int j = 0; j < 4; ++j) LANE(float, pack, j) = a[i][4 * p + j];
+      OWN_PACK(i, p) = pack;
+    }
+  }
+
+  // The next diagonal tile is factored at once, while the other groups are still updating.
+  if (LOOK_AHEAD && get_group_id(0) == 0) {
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    factor_tile(matrix + top * (pitch + 1), pitch, u_slices[0]);
+  }
+}
