@@ -1,12 +1,16 @@
 // The measured roofline: one kernel, from bound by memory to bound by arithmetic.
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "fixtures/workload.hpp"
 
 namespace assay {
 namespace {
 
 constexpr std::size_t tile_bytes = 128 * kibi;
+// Independent loads, and then independent recurrences, of one work-item.
+constexpr std::size_t chains = 8;
 // The input repeats with this period, so that the host can afford to check every sum exactly.
 constexpr std::size_t period = 61;
 // Over this many steps, every step still changes a value.
@@ -21,18 +25,29 @@ constexpr auto offset = static_cast<Real>(0.0013);
 
 /// How a work-group divides its tile.
 struct Shape {
-  std::size_t tile, width, group, chains;
+  std::size_t tile, width, group;
 };
+
+// A GPU's work-item loads each chain once. A CPU's goes through a longer tile, for the prefetcher.
+Shape shape_for(const DeviceInfo& info, bool for_cpu, std::size_t element_bytes) {
+  if (for_cpu) {
+    return {tile_bytes / element_bytes, std::max<std::size_t>(info.vector_bytes / element_bytes, 1),
+            1};
+  }
+  const std::size_t width = 16 / element_bytes;
+  const std::size_t group = std::bit_floor(std::min<std::size_t>(info.max_group_size, 256));
+  return {group * chains * width, width, group};
+}
 
 /// A work-item's sum, added in the kernel's order. `results` are those of one period of the input.
 template <class Real>
 Real replay_sum(const Shape& shape, const std::vector<Real>& results, std::size_t first) {
-  const std::size_t spacing = shape.tile / shape.chains;
+  const std::size_t spacing = shape.tile / chains;
   Real total = 0;
   for (std::size_t lane = 0; lane < shape.width; ++lane) {
     Real sum = 0;
     for (std::size_t start = 0; start < spacing; start += shape.group * shape.width) {
-      for (std::size_t k = 0; k < shape.chains; ++k) {
+      for (std::size_t k = 0; k < chains; ++k) {
         sum += results[(first + start + k * spacing + lane) % period];
       }
     }
@@ -74,12 +89,7 @@ template <class Real>
 Trial intensity(Device& device, const Params& params) {
   const std::size_t n = params.size("bytes") / sizeof(Real);
   const std::size_t steps = params.size("steps");
-  const std::size_t simd_bytes = std::max(device.info().vector_bytes, sizeof(Real));
-  const Shape shape{
-      .tile = params.tune("tile", tile_bytes) / sizeof(Real),
-      .width = params.tune("width", {.gpu = 16 / sizeof(Real), .cpu = simd_bytes / sizeof(Real)}),
-      .group = params.tune("group", {.gpu = 256, .cpu = 1}),
-      .chains = params.tune("chains", 8)};
+  const Shape shape = shape_for(device.info(), params.for_cpu(), sizeof(Real));
   const auto grid = Grid::of_groups(n / shape.tile, shape.group);
   require_type<Real>(device);
   device.reserve({.buffers = {bytes_of<Real>(n), bytes_of<Real>(grid.groups[0])}});
@@ -88,7 +98,7 @@ Trial intensity(Device& device, const Params& params) {
                                       {"TILE_ELEMENTS", shape.tile},
                                       {"WIDTH", shape.width},
                                       {"GROUP", shape.group},
-                                      {"CHAINS", shape.chains},
+                                      {"CHAINS", chains},
                                       {"PERIOD", period},
                                       {"BLOCK", params.tune("block", {.gpu = 16, .cpu = 4})}});
   const auto kernel = program.kernel("intensity");

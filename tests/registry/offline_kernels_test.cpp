@@ -155,6 +155,9 @@ TEST_F(OfflineKernels, XilinxCasesAreExportedWithNoDeviceAndNeedTheirBinaries) {
 
   EXPECT_EQ(assay("", xilinx, fpga_of("Xilinx")), 0);
   EXPECT_TRUE(says("needs an offline compiler")) << output;
+  if (default_device("opencl")->info().platform != "Portable Computing Language") {
+    GTEST_SKIP() << "the rest needs PoCL, which accepts unknown attributes on statements";
+  }
   compile_folder();
   EXPECT_EQ(assay("--kernel-binaries", xilinx, fpga_of("Xilinx")), 0) << output;
   EXPECT_TRUE(says("2 measured")) << output;
