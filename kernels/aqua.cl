@@ -70,11 +70,13 @@ void SWEEP_KERNEL(__global uint* restrict all_spins, __global Words* restrict ge
     spins[colour][id] = all_spins[(2 * point + colour) * GROUP + id];
   }
 
+  // Indices from memory are reduced to their range, so that a faulty transfer fails the check
+  // rather than crashing the run.
   __global const int* row = graph + qubit * GRAPH_ROW;
   const uint first_colour = row[0];
   uint neighbour[DEGREE], inverted[DEGREE], present[DEGREE];
   UNROLL for (int k = 0; k < DEGREE; ++k) {
-    neighbour[k] = id - qubit + row[1 + 2 * k];
+    neighbour[k] = id - qubit + (uint)row[1 + 2 * k] % QUBITS;
     inverted[k] = row[2 + 2 * k] < 0 ? ALL_BITS : 0;
     present[k] = row[2 + 2 * k] != 0 ? ALL_BITS : 0;
   }
@@ -82,7 +84,7 @@ void SWEEP_KERNEL(__global uint* restrict all_spins, __global Words* restrict ge
 
   Twister twister;
   __global Words* state = generators + point * GROUP_PACKS;
-  open_twister(&twister, state, twister_scratch, positions[get_global_id(0)]);
+  open_twister(&twister, state, twister_scratch, positions[get_global_id(0)] % GROUP_PACKS);
   UNROLL_BY(1) for (uint half_sweep = 0; half_sweep < 2 * sweeps; ++half_sweep) {
     uint draws[4 * BATCH_PACKS];
     draw_batch(&twister, draws);

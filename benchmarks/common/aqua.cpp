@@ -44,6 +44,9 @@ Layout layout_for(const Model& model, Generators generators) {
 
 template <Generators generators>
 Trial metropolis(Device& device, const Params& params) {
+  if (!device.settings().binaries_folder.empty()) {
+    throw Skip("its set-up includes compiling, and nothing is compiled with --kernel-binaries");
+  }
   const std::size_t qubits = params.size("qubits");
   const std::size_t sweeps = params.size("sweeps");
 

@@ -87,7 +87,7 @@ Trial z_column(Device& device, const Params& params) {
       device, cells, [&](std::size_t i) { return static_cast<float>(power_amplitude * mode(i)); });
   // The first step reads `first`, which so survives the run. The others alternate between these.
   const std::array turns{Buffer<float>(device, cells), Buffer<float>(device, cells)};
-  const Buffer<float> last = turns[(steps - 1) % 2];
+  const Buffer<float>& last = turns[(steps - 1) % 2];
   const auto t = static_cast<double>(steps);
   return {
       .work = {.bytes = 3 * t * grid_bytes, .flops = 17 * t * static_cast<double>(cells)},
