@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <numbers>
+#include <utility>
 
 #include "benchmarks/common/fft.hpp"
 
@@ -21,8 +22,9 @@ struct Block {
   Buffer<float> a, b;
   /// Of the data in it.
   std::uint64_t seed = 0;
-  /// Round trips that it has made since it was last compared.
-  std::size_t unchecked_trips = 0;
+  /// Round trips that the data has made; 0 if there is none that awaits a comparison.
+  std::size_t trips = 0;
+  bool trips_are_counted = false;
   bool is_covered = false;
 };
 
@@ -67,12 +69,14 @@ class Soak {
     Block& block = blocks_[progress_.visits % blocks_.size()];
     compare(block);
     // The first sweep is light, so that even a short test covers all the memory.
-    block.unchecked_trips = progress_.visits < blocks_.size() ? 1 : round_trips;
+    const bool is_first_sweep = progress_.visits < blocks_.size();
+    block.trips = is_first_sweep ? 1 : round_trips;
+    block.trips_are_counted = false;
     block.seed = 1 + progress_.visits++ % (1 << 19);
     for (const auto* half : {&block.a, &block.b}) {
       fill(*half, Random<float>::uniform(Seed{block.seed}, -1, 1));
     }
-    for (std::size_t trip = 0; trip < block.unchecked_trips; ++trip) {
+    for (std::size_t trip = 0; trip < block.trips; ++trip) {
       transform_both(block, FftDirection::forward);
       if (trip == 0) {
         check_spectrum_(Grid::covering(lines_, 64), block.a, block.b, roots_, lines_, block.seed,
@@ -81,6 +85,7 @@ class Soak {
       }
       transform_both(block, FftDirection::inverse);
     }
+    if (is_first_sweep) compare_and_keep_watching(block);
   }
 
   void check() {
@@ -114,15 +119,23 @@ class Soak {
   }
 
   void compare(Block& block) {
-    if (block.unchecked_trips == 0) return;
+    const auto trips = static_cast<float>(std::exchange(block.trips, 0));
+    if (trips == 0) return;
     compare_(Grid::of_groups(lines_, group_), block.a, block.b, block.seed,
-             tolerance_per_trip * static_cast<float>(block.unchecked_trips), counts_);
+             tolerance_per_trip * trips, counts_);
     const double bytes = bytes_of<float>(2, lines_, line_floats);
     progress_.lines_awaited += lines_;
-    progress_.checked_bytes += 2 * bytes * static_cast<double>(block.unchecked_trips);
-    if (!block.is_covered) progress_.covered_bytes += bytes;
-    block.is_covered = true;
-    block.unchecked_trips = 0;
+    if (!std::exchange(block.trips_are_counted, true)) progress_.checked_bytes += 2 * bytes * trips;
+    if (!std::exchange(block.is_covered, true)) progress_.covered_bytes += bytes;
+  }
+
+  /// Gives a verdict without waiting for the block's next turn, and counts no error twice.
+  void compare_and_keep_watching(Block& block) {
+    const std::size_t trips = block.trips;
+    const double errors = progress_.errors;
+    compare(block);
+    collect();
+    if (progress_.errors == errors) block.trips = trips;
   }
 
   // After each block, so that the device's 32-bit counts cannot overflow.

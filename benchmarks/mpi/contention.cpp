@@ -130,15 +130,16 @@ class Rally {
     fill(sent_, Random<std::uint8_t>::integers(Seed(channel_->rank()), 0, poison_byte - 1));
   }
 
-  /// Half a trip's seconds on the serving rank if `is_timed`, else 0.
+  /// Half a trip's seconds if `is_timed`, else 0. Both ends give the same.
   double play(int partner, bool is_timed) {
     if (partner < channel_->rank()) {
       stand_by(*channel_, [&] {
         while (channel_->receive(partner, Channel::any_tag, in_).wait() == ball) {
           channel_->send(partner, ball, in_).wait();
         }
+        channel_->receive(partner, stop, Payload::of(seconds_, 0, 1)).wait();
       });
-      return 0;
+      return seconds_[0];
     }
     received_.poison();
     const auto trip = [&] {
@@ -147,10 +148,11 @@ class Rally {
       back.wait();
     };
     for (int i = 0; i < warm_up_trips; ++i) trip();
-    const double seconds = keep_busy(*channel_, trip, is_timed) / 2;
+    seconds_[0] = keep_busy(*channel_, trip, is_timed) / 2;
     channel_->send(partner, stop, {}).wait();
+    channel_->send(partner, stop, Payload::of(seconds_, 0, 1)).wait();
     expect_all("returned message", received_, [&](std::size_t i) { return sent_[i]; });
-    return seconds;
+    return seconds_[0];
   }
 
  private:
@@ -160,6 +162,7 @@ class Rally {
   SharedChannel channel_;
   HostBuffer<std::uint8_t> sent_, received_;
   Payload out_, in_;
+  HostBuffer<double> seconds_ = HostBuffer<double>::pageable(1);
 };
 
 enum class Subject { download, latency };

@@ -13,6 +13,8 @@ std::vector<int> random_pairs(const std::vector<Seat>& seats, std::uint64_t draw
   for (int rank = 0; rank < std::ssize(seats); ++rank) {
     if (seats[rank].device != rank) ranks.push_back(rank);
   }
+  // The same rank sits out every draw, so that each of the others has a time in all rounds.
+  if (ranks.size() % 2 != 0) ranks.pop_back();
   // Hosts come in a random order and stay together, so ranks half the list apart are not on one.
   const auto place = [&](int rank) {
     const int host = seats[rank].host;
@@ -21,8 +23,8 @@ std::vector<int> random_pairs(const std::vector<Seat>& seats, std::uint64_t draw
   };
   std::sort(ranks.begin(), ranks.end(), [&](int a, int b) { return place(a) < place(b); });
   std::vector<int> partners(seats.size(), Seat::none);
-  const std::size_t apart = (ranks.size() + 1) / 2;
-  for (std::size_t i = 0; i + apart < ranks.size(); ++i) {
+  const std::size_t apart = ranks.size() / 2;
+  for (std::size_t i = 0; i < apart; ++i) {
     partners[ranks[i]] = ranks[i + apart];
     partners[ranks[i + apart]] = ranks[i];
   }

@@ -118,6 +118,13 @@ TEST(Job, NamesARankWhoseWholeProcessFreezes) {
   expect_blamed(job, "freezes", {3, 2}, "timed out");
 }
 
+TEST(Job, EndsEvenIfRankZeroFreezes) {
+  const Job job = play({2, 0}, {cases("apart/(first|freezes)"), "--timeout=1.5"});
+  EXPECT_EQ(job.status, 1);
+  EXPECT_CONTAINS(job.err, on_this_host(0) + " does not answer");
+  expect_measured(job.row("first"));
+}
+
 TEST(Job, StoppedByASignalSaysSoInItsFile) {
   const ScratchFolder folder;
   Process process(mpirun(

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fixtures/harness/team.hpp"
+#include "fixtures/text.hpp"
 #include "tests/support/process.hpp"
 
 namespace assay::test {
@@ -17,29 +18,20 @@ inline Words operator+(Words left, const Words& right) {
   return left;
 }
 
+/// Options that keep a job on this host, and its messages in shared memory.
+inline Words on_this_host_only() {
+  const Words options = split("--host localhost --mca pml ob1 --mca btl self,vader", ' ');
+  // From release 5, mpirun will not start on the loopback interface if the host has another.
+  static const bool takes_loopback = contains(Process({MPIRUN, "--version"}).wait().out, ") 4.");
+  return takes_loopback ? options + Words{"--mca", "oob_tcp_if_include", "lo"} : options;
+}
+
 /// `rank_words` has, for each rank, what comes after `env`: settings, the program and its flags.
 inline Words mpirun(const std::vector<Words>& rank_words) {
-  Words command{"timeout",
-                "--foreground",
-                "--kill-after=10",
-                "240",
-                MPIRUN,
-                "--allow-run-as-root",
-                "--oversubscribe",
-                "--bind-to",
-                "none",
-                "--mca",
-                "mpi_yield_when_idle",
-                "1",
-                "--mca",
-                "btl",
-                "self,vader",
-                "--mca",
-                "pml",
-                "ob1",
-                "--mca",
-                "oob_tcp_if_include",
-                "lo"};
+  Words command =
+      split("timeout --foreground --kill-after=10 240", ' ') + Words{MPIRUN} +
+      split("--allow-run-as-root --oversubscribe --bind-to none --mca mpi_yield_when_idle 1", ' ') +
+      on_this_host_only();
   for (const Words& words : rank_words)
     command = command + Words{"-n", "1", "env"} + words + Words{":"};
   command.pop_back();

@@ -78,7 +78,10 @@ TEST(Contention, GivesEachActivitysPenalty) {
   }
   const Json& downloads = job.row("/download/").at("rank_times");
   EXPECT_EQ(std::count(downloads.begin(), downloads.end(), nullptr), 3);
-  EXPECT_TRUE(job.row("/latency/").at("rank_times")[0].is_null());
+  const Json& pair = job.row("/latency/");
+  const Json time = pair.at("max_time");
+  EXPECT_EQ(pair.at("rank_times"), Json({nullptr, time, time, nullptr}));
+  EXPECT_NEAR(time, pair.at("together_time"), 1);
 }
 
 TEST(Contention, SaysHowManyRanksItNeeds) {

@@ -43,9 +43,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
   const std::string name = text.data();
   const int launch = ++launches[name];
 
-  if (name == "compare_halves" && launch == 1) {
-    if (fault == "flip_one_bit") flip(queue, buffers[1], 1);
-    if (fault == "flip_in_both_halves") {
+  if (name == "compare_halves") {
+    if (fault == "flip_one_bit" && launch == 2) flip(queue, buffers[1], 1);
+    if (fault == "flip_in_both_halves" && launch == 1) {
       for (cl_mem half : buffers) flip(queue, half, 1U << 31);
     }
   }
