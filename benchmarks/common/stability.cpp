@@ -1,6 +1,6 @@
 // The stability test, which `--stress` runs: two identical halves of the device's memory go through
 // forward and inverse transforms, and are compared without leaving the device.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 #include <utility>

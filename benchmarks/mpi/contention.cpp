@@ -1,6 +1,6 @@
 // What two activities cost each other when they share a host: downloads against MPI messages, and
 // the devices of a host against each other. Each is timed alone, and then while the rest go on.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "benchmarks/mpi/benchmarks.hpp"
 #include "benchmarks/mpi/pairing.hpp"
