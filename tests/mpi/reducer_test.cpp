@@ -27,7 +27,7 @@ mpi::Roster cluster(int hosts, int ranks_per_host, int devices_per_host) {
 
 std::string reduced_row(const mpi::Roster& roster, const std::vector<Outcome>& outcomes) {
   CaseResult result{.name = "cuda/case",
-                    .rows = {{.iterations = 100, .seconds = 1}},
+                    .rows = {{.iterations = 100, .seconds = 1, .fields = {{"peak_share", 0.4}}}},
                     .fields = {{"bytes", 1e6}, {"clock", "device"}}};
   mpi::reduce_outcomes(roster, "cuda", outcomes, result);
   return make_json_format({})->body(result);
@@ -46,6 +46,15 @@ TEST(Reducer, GivesKnownStatistics) {
   EXPECT_EQ(row.at("aggregate_bytes_per_second"), 9e6);
   EXPECT_EQ(row.at("slowest_host"), "node1");
   EXPECT_EQ(row.at("warning"), "rank 2 on node1 (GPU, cuda:0): hot");
+}
+
+TEST(Reducer, WarnsWhenRanksOnOneDeviceAddUpToMoreThanItsPeak) {
+  const auto warns = [](const mpi::Roster& roster) {
+    const std::vector<Outcome> outcomes(roster.members().size(), {.seconds = {1}});
+    return contains(reduced_row(roster, outcomes), "more than their device's peak");
+  };
+  EXPECT_TRUE(warns(cluster(1, 3, 1)));
+  EXPECT_FALSE(warns(cluster(1, 4, 2)));
 }
 
 TEST(Reducer, KeepsTheRowOfTenThousandRanksSmall) {
