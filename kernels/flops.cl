@@ -2,20 +2,21 @@
 // the one before it. A work-item takes WIDTH items of type REAL.
 typedef VECTOR(REAL, WIDTH) Pack;
 
-// The coefficients arrive at run time, so no compiler can fold the steps.
+// Starting values, `growth` and `offset` arrive at run time, so no compiler can fold the steps.
+// DECAY is a literal: a third register operand would cost a GPU a cycle at every change of warp.
 #define ADD(x) ((x) + offset)
 #define MULTIPLY(x) ((x) * growth)
-#define FMA(x) fma(x, decay, offset)
-#define MIX(x) (fma(x, decay, offset) * growth)
+#define FMA(x) fma(x, (Pack)(REAL)DECAY, offset)
+#define MIX(x) (fma(x, (Pack)(REAL)DECAY, offset) * growth)
 
 #define STEP_ALL_CHAINS UNROLL for (int chain = 0; chain < CHAINS; ++chain) x[chain] = STEP(x[chain])
 
 KERNEL_FOR(GROUP, 1, 1)
 void flops(__global Pack* restrict out, __global const Pack* restrict in, ulong packs, uint steps,
-           REAL growth_scalar, REAL decay_scalar, REAL offset_scalar) {
+           REAL growth_scalar, REAL offset_scalar) {
   const ulong pack = get_global_id(0);
   if (pack >= packs) return;
-  const Pack growth = growth_scalar, decay = decay_scalar, offset = offset_scalar;
+  const Pack growth = growth_scalar, offset = offset_scalar;
 
   Pack x[CHAINS];
   UNROLL for (int chain = 0; chain < CHAINS; ++chain) x[chain] = in[pack] + (REAL)chain;

@@ -23,11 +23,14 @@ constexpr std::array<Recurrence, 4> recurrences{{{Mix::add, "add", "ADD", 1},
                                                  {Mix::fma, "fma", "FMA", 2},
                                                  {Mix::two_to_one, "mix", "MIX", 3}}};
 
+// About 0.999993, and exact in both precisions.
+constexpr const char* decay_literal = "0x1.ffff1p-1f";
+
 // Over max_steps, every recurrence stays finite and every step still changes its value.
 template <class Real>
 struct Coefficients {
   Real growth = static_cast<Real>(1.0000137);
-  Real decay = static_cast<Real>(0.9999931);
+  Real decay = static_cast<Real>(0x1.ffff1p-1);
   Real offset = static_cast<Real>(0.0013);
 
   Real step(Mix mix, Real x) const {
@@ -64,9 +67,10 @@ Trial flops(Device& device, const Params& params, const Recurrence& recurrence) 
           .compile("flops.cl", {{"REAL", type_names<Real>.kernel},
                                 {"STEP", recurrence.macro},
                                 {"CHAINS", chains},
+                                {"DECAY", decay_literal},
                                 {"WIDTH", width},
                                 {"GROUP", group},
-                                {"BLOCK", params.tune("block", {.gpu = 64, .cpu = 4})}})
+                                {"BLOCK", params.tune("block", {.gpu = 128, .cpu = 4})}})
           .kernel("flops");
   const Coefficients<Real> c;
   const auto start = Random<Real>::uniform(Seed{1}, 1, 2);
@@ -81,7 +85,7 @@ Trial flops(Device& device, const Params& params, const Recurrence& recurrence) 
       .run =
           [=] {
             kernel(Grid::covering(packs, group), out, in, packs, static_cast<std::uint32_t>(steps),
-                   c.growth, c.decay, c.offset);
+                   c.growth, c.offset);
           },
       .check =
           [=] {

@@ -1,6 +1,8 @@
 // Dense matrix multiplication by the project's own kernels.
 #include "benchmarks/common/gemm.hpp"
 
+#include <bit>
+
 namespace assay::gemm {
 namespace {
 
@@ -33,40 +35,62 @@ Trial naive(Device& device, const Params& params) {
                     Grid::covering(problem.n, problem.n, 16, 16));
 }
 
+/// The shape of kernels/gemm_slices.h.
+struct Tiling {
+  std::size_t tile_m, tile_n, tile_k, item_m, item_n;
+
+  std::size_t group() const { return tile_m * tile_n / (item_m * item_n); }
+
+  bool splits_evenly(std::size_t pack) const {
+    return std::has_single_bit(tile_m * tile_n * tile_k * item_m * item_n) && tile_k >= 2 * pack &&
+           std::min(item_m, item_n) >= pack && tile_m >= 4 * item_m && tile_n >= 8 * item_n &&
+           std::min(tile_m, tile_n) * tile_k >= pack * group();
+  }
+};
+
+template <class Real>
+Trial in_tiles(Device& device, const Params& params, const char* file, const Tiling& t,
+               Defines defines) {
+  constexpr std::size_t pack = 16 / sizeof(Real);
+  if (!t.splits_evenly(pack)) {
+    throw Skip("--tune: sizes must be powers of two that give each work-item whole packs");
+  }
+  const Problem<Real> problem(
+      device, params, {.local_bytes = bytes_of<Real>(2, t.tile_k, t.tile_m + t.tile_n + 8)});
+  const std::size_t n = problem.n;
+  defines.insert(defines.end(),
+                 {{"TILE_M", t.tile_m},
+                  {"TILE_N", t.tile_n},
+                  {"TILE_K", t.tile_k},
+                  {"ITEM_M", t.item_m},
+                  {"ITEM_N", t.item_n},
+                  {"PACK", pack},
+                  {"WHOLE_TILES", n % std::max({t.tile_m, t.tile_n, t.tile_k}) == 0}});
+  return one_launch(device, problem, compile<Real>(device, file, params, defines),
+                    {{ceil_div(n, t.tile_n), ceil_div(n, t.tile_m), 1}, {t.group(), 1, 1}});
+}
+
 template <class Real>
 Trial tiled(Device& device, const Params& params) {
   constexpr bool is_f32 = sizeof(Real) == 4;
-  constexpr std::size_t pack = 16 / sizeof(Real);
-  const std::size_t tile_m = params.tune("tile_m", {.gpu = 128, .cpu = 32});
-  const std::size_t tile_n = params.tune("tile_n", {.gpu = is_f32 ? 256 : 128, .cpu = 64});
-  const std::size_t tile_k = params.tune("tile_k", 8);
-  const std::size_t item_m = params.tune("item_m", 8);
-  const std::size_t item_n = params.tune("item_n", {.gpu = is_f32 ? 16 : 8, .cpu = 8});
-  const std::size_t group = (tile_m / item_m) * (tile_n / item_n);
-  const auto suits = [&](std::size_t tile, std::size_t item, std::size_t patch) {
-    return item % pack == 0 && tile % (item * patch) == 0 && tile * tile_k % (pack * group) == 0;
-  };
-  if (group == 0 || tile_k % (2 * pack) != 0 || !suits(tile_m, item_m, 4) ||
-      !suits(tile_n, item_n, 8)) {
-    throw Skip(
-        "--tune: a tile must split evenly into patches of 4 by 8 items, and a slice into packs");
+  const Tiling tiling{params.tune("tile_m", {.gpu = 128, .cpu = 32}),
+                      params.tune("tile_n", {.gpu = 128, .cpu = 64}), params.tune("tile_k", 8),
+                      params.tune("item_m", {.gpu = is_f32 ? 16 : 8, .cpu = 8}),
+                      params.tune("item_n", 8)};
+  return in_tiles<Real>(device, params, "gemm_tiled.cl", tiling,
+                        {{"RESIDENT", is_f32 ? 2 : 1}, {"BY_COLUMNS", !is_f32}});
+}
+
+Trial tensor(Device& device, const Params& params) {
+  if (device.info().compute_capability < 90) {
+    throw Skip("needs the f64 tensor cores of an NVIDIA GPU of compute capability 9.0 or later");
   }
-  const Problem<Real> problem(device, params,
-                              {.local_bytes = bytes_of<Real>(2, tile_k, tile_m + tile_n + 8)});
-  const std::size_t n = problem.n;
-  const auto& program =
-      compile<Real>(device, "gemm_tiled.cl", params,
-                    {{"TILE_M", tile_m},
-                     {"TILE_N", tile_n},
-                     {"TILE_K", tile_k},
-                     {"ITEM_M", item_m},
-                     {"ITEM_N", item_n},
-                     {"PACK", pack},
-                     {"RESIDENT", params.tune("resident", 1)},
-                     {"SLICE_UNROLL", params.tune("slice_unroll", 1)},
-                     {"WHOLE_TILES", n % tile_m == 0 && n % tile_n == 0 && n % tile_k == 0}});
-  return one_launch(device, problem, program,
-                    {{ceil_div(n, tile_n), ceil_div(n, tile_m), 1}, {group, 1, 1}});
+  // Two groups of this size share a compute unit, and one multiplies while the other waits.
+  const Tiling tiling{.tile_m = 128, .tile_n = 64, .tile_k = 8, .item_m = 8, .item_n = 8};
+  Trial trial = in_tiles<double>(device, params, "gemm_tensor.cl", tiling, {});
+  trial.limit = Limit::flops;
+  trial.label = "tensor cores";
+  return trial;
 }
 
 template <class Real>
@@ -109,6 +133,7 @@ const Registration registration([] {
   std::vector<Benchmark> all;
   add_benchmarks<float>(all);
   add_benchmarks<double>(all);
+  all.push_back({"gemm", "tensor", "f64", axes({1024}, {8192}), tensor});
   return all;
 });
 
