@@ -57,7 +57,7 @@ FUNCTION void twiddle(Complex* values, Complex root) {
 
 // roots[k] = exp(-2 pi i k / 512), for k below 64. The inverse is the conjugate of the conjugate's
 // transform, so `sign` = -1 and `scale` = 1/512 give it.
-KERNEL_FOR(64 * LINES, 1, RESIDENT)
+KERNEL_FOR(64 * LINES, 1, STRIDE == 1 ? 1 : 2)
 void fft512(__global const Complex* in, __global Complex* out,
             __global const Complex* restrict roots, REAL sign, REAL scale) {
   LOCAL Complex exchange[8 * SECOND_PITCH * LINES];

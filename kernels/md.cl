@@ -2,7 +2,7 @@
 // The list is slot-major, and positions and forces are padded to four components.
 typedef VECTOR(REAL, 4) Point;
 
-KERNEL_FOR(GROUP, 1, RESIDENT)
+KERNEL_FOR(GROUP, 1, 1)
 void lennard_jones(__global const Point* restrict positions,
                    __global const uint* restrict neighbours, __global Point* restrict forces,
                    uint n, REAL cutoff_squared) {

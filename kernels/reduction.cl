@@ -6,7 +6,7 @@
 typedef VECTOR(REAL, WIDTH) Pack;
 #define TILE (GROUP * LOADS * WIDTH)
 
-KERNEL_FOR(GROUP, 1, RESIDENT)
+KERNEL_FOR(GROUP, 1, 4)
 void reduce(__global const REAL* restrict in, __global REAL* restrict sums, ulong n, ulong span) {
   LOCAL REAL warp_sums[WARPS];
   LOCAL REAL scratch[WARP_SCRATCH];

@@ -6,6 +6,7 @@
 
 #define ROW (WARP * WIDTH)
 #define TILE (WARPS * ROWS * ROW)
+#define WINDOW WARP
 #define NONE 0xffffffffu
 
 // Groups spend much of their time looking back, with no loads in flight. Asking for a tile that is
@@ -43,7 +44,7 @@ FUNCTION REAL look_back(__global Notice* board, uint tile, REAL start, LOCAL_PTR
   return before;
 }
 
-KERNEL_FOR(GROUP, 1, RESIDENT)
+KERNEL_FOR(GROUP, 1, 5)
 void scan(__global const REAL* restrict in, __global REAL* restrict out, ulong n,
           __global Notice* board, __global const REAL* restrict stored_offset, REAL offset) {
   LOCAL REAL sums[WARPS];

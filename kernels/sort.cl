@@ -49,7 +49,7 @@ FUNCTION void load_items(uint* items, __global const uint* restrict from, uint f
   }
 }
 
-KERNEL_FOR(GROUP, 1, RESIDENT)
+KERNEL_FOR(GROUP, 1, 2)
 void sort_pass(__global const uint* restrict keys_in, __global const uint* restrict values_in,
                __global uint* restrict keys_out, __global uint* restrict values_out, uint n,
                uint pass, __global uint* board) {
@@ -95,17 +95,18 @@ void sort_pass(__global const uint* restrict keys_in, __global const uint* restr
   barrier(CLK_LOCAL_MEM_FENCE);
 
   // Keys and values take turns in local memory, which doubles the tile that it can hold.
-  uint targets[ITEMS];
-  UNROLL for (int i = 0; i < ITEMS; ++i) {
-    const uint key = sorted[i * GROUP + id];
-    targets[i] = shifts[digit_of(key, pass)] + i * GROUP + id;
-    if (targets[i] < n) keys_out[targets[i]] = restored(key);
-  }
+  // Without `volatile`, PoCL 7.1 loses these keys across the two barriers.
+  volatile LOCAL_PTR uint* sorted_keys = sorted;
+  UNROLL for (int i = 0; i < ITEMS; ++i) keys[i] = sorted_keys[i * GROUP + id];
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLL for (int i = 0; i < ITEMS; ++i) sorted[ranks[i]] = values[i];
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLL for (int i = 0; i < ITEMS; ++i) {
+    const uint place = shifts[digit_of(keys[i], pass)] + i * GROUP + id;
     const uint value = sorted[i * GROUP + id];
-    if (targets[i] < n) values_out[targets[i]] = value;
+    if (place < n) {
+      keys_out[place] = restored(keys[i]);
+      values_out[place] = value;
+    }
   }
 }

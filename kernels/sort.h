@@ -26,21 +26,15 @@ FUNCTION uint restored(uint key) { return key ^ ((uint)((int)~key >> 31) | 0x800
 FUNCTION uint digit_of(uint key, uint pass) { return key >> 8 * pass & (DIGITS - 1); }
 
 // Where a tile's keys of one digit start in the output, given that digit's column of the pass's
-// rows. It reads WINDOW rows at a time, to wait for memory once and not for each.
+// rows.
 FUNCTION uint look_back(__global uint* column, uint tile) {
   uint place = 0;
-  for (int row = tile;;) {
-    uint notices[WINDOW];
-    UNROLL for (int i = 0; i < WINDOW; ++i) {
-      notices[i] = peek(column + (ulong)(row > i ? row - i : 0) * DIGITS);
-    }
-    UNROLL for (int i = 0; i < WINDOW; ++i) {
-      if (notices[i] >= END_NOTICE) return place + (notices[i] - END_NOTICE);
-      if (notices[i] == 0) {
-        if (row == 0) return place;  // the starts are missing: better wrong than stuck
-        break;
-      }
-      place += notices[i] - 1;
+  for (uint row = tile;;) {
+    const uint notice = peek(column + (ulong)row * DIGITS);
+    if (notice >= END_NOTICE) return place + (notice - END_NOTICE);
+    if (row == 0) return place;  // the starts are missing: better wrong than stuck
+    if (notice != 0) {
+      place += notice - 1;
       --row;
     }
   }

@@ -23,7 +23,7 @@ FUNCTION Pack update(Row above, Row row, Row below) {
   return WEIGHTED(row.centre, row.sides + above.centre + below.centre, above.sides + below.sides);
 }
 
-KERNEL_FOR(GROUP_X, GROUP_Y, RESIDENT)
+KERNEL_FOR(GROUP_X, GROUP_Y, 4)
 void stencil(__global const REAL* restrict in, __global REAL* restrict out, ulong origin,
              ulong pitch, uint rows, uint left, uint right, uint across) {
   const uint group = get_group_id(0);

@@ -7,7 +7,7 @@
 #define GROUP (GROUP_X * GROUP_Y)
 #define LOADS (((TILE_ROWS + 2) * STAGED_PITCH + GROUP - 1) / GROUP)
 
-KERNEL_FOR(GROUP_X, GROUP_Y, RESIDENT)
+KERNEL_FOR(GROUP_X, GROUP_Y, 4)
 void stencil(__global const REAL* restrict in, __global REAL* restrict out, ulong origin,
              ulong pitch, uint rows, uint left, uint right, uint across) {
   LOCAL REAL staged[LOADS * GROUP];

@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t items_per_line = 64;
 
 template <class Real>
-std::size_t lines_per_group(const Device& device, const Params& params, FftAlong along) {
+std::size_t lines_per_group(const Device& device, FftAlong along) {
   if (along == FftAlong::rows) return 1;
   // Enough columns to fill 64 bytes, if the device has room for them.
   std::size_t lines = 32 / sizeof(Real);
@@ -17,7 +17,7 @@ std::size_t lines_per_group(const Device& device, const Params& params, FftAlong
                        lines * 2 * sizeof(Real) * (fft_length + 8) > info.local_bytes)) {
     lines /= 2;
   }
-  return params.tune("columns", lines);
+  return lines;
 }
 
 template <class Real>
@@ -34,16 +34,12 @@ std::vector<Real> roots_of_unity() {
 }  // namespace
 
 template <class Real>
-Fft<Real>::Fft(Device& device, const Params& params, FftAlong along)
-    : lines_per_group_(lines_per_group<Real>(device, params, along)),
+Fft<Real>::Fft(Device& device, const Params& /*params*/, FftAlong along)
+    : lines_per_group_(lines_per_group<Real>(device, along)),
       kernel_(device
-                  .compile("fft.cl",
-                           {{"REAL", type_names<Real>.kernel},
-                            {"LINES", lines_per_group_},
-                            {"RESIDENT", along == FftAlong::rows
-                                             ? 1
-                                             : params.tune("resident", 16 / lines_per_group_)},
-                            {"STRIDE", along == FftAlong::rows ? 1 : fft_length}})
+                  .compile("fft.cl", {{"REAL", type_names<Real>.kernel},
+                                      {"LINES", lines_per_group_},
+                                      {"STRIDE", along == FftAlong::rows ? 1 : fft_length}})
                   .kernel("fft512")),
       roots_(uploaded_buffer(device, roots_of_unity<Real>())) {}
 

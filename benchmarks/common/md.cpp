@@ -90,8 +90,7 @@ Trial lennard_jones(Device& device, const Params& params) {
                           .compile("md.cl", {{"REAL", type_names<Real>.kernel},
                                              {"NEIGHBOURS", neighbour_count},
                                              {"GROUP", grid.group_size()},
-                                             {"RESIDENT", params.tune("resident", 1)},
-                                             {"BATCH", params.tune("batch", 4)}})
+                                             {"BATCH", 4}})
                           .kernel("lennard_jones");
   const Lattice lattice(n);
   const auto positions = filled_buffer<Real>(device, n * components, [&](std::size_t i) {

@@ -23,7 +23,6 @@ Reduction<Real>::Reduction(Device& device, const Params& params, std::size_t n)
                   .compile("reduction.cl", {{"REAL", type_names<Real>.kernel},
                                             {"GROUP", shape_.group},
                                             {"LOADS", shape_.loads},
-                                            {"RESIDENT", params.tune("sum_resident", 1)},
                                             {"WIDTH", shape_.width}})
                   .kernel("reduce")),
       partial_sums_(device, ceil_div(n, shape_.span)) {}

@@ -17,8 +17,7 @@ typename Scan<Real>::Plan Scan<Real>::make_plan(Device& device, const Params& pa
   const std::size_t rows = params.tune("scan_rows", {.gpu = has_warps ? 16U : 8U, .cpu = 2048});
   const std::size_t tile = group * rows * width;
   // Further ahead than this, a tile is evicted again before its turn.
-  const std::size_t ahead =
-      device.info().cache_bytes / params.tune("share", 16) / (tile * sizeof(Real));
+  const std::size_t ahead = device.info().cache_bytes / 24 / (tile * sizeof(Real));
   const auto& program = device.compile(params.for_cpu() ? "scan_serial.cl" : "scan.cl",
                                        {{"REAL", type_names<Real>.kernel},
                                         {"NOTICE_BITS", 8 * sizeof(Real)},
@@ -26,9 +25,7 @@ typename Scan<Real>::Plan Scan<Real>::make_plan(Device& device, const Params& pa
                                         {"GROUP", group},
                                         {"ROWS", rows},
                                         {"WIDTH", width},
-                                        {"WINDOW", std::min(group, params.tune("window", 64))},
-                                        {"AHEAD", ahead},
-                                        {"RESIDENT", params.tune("scan_resident", 5)}});
+                                        {"AHEAD", ahead}});
   return {program.kernel("scan"), Grid::of_groups(ceil_div(n, tile), group)};
 }
 

@@ -32,7 +32,7 @@ Sort::Shape::Shape(const Device& device, const Params& params, std::size_t n)
     : group(params.for_cpu() ? 1 : params.tune("group", 256)),
       // Other GPUs may have only 32 KiB of local memory, and need some of it for warp.h.
       items(params.tune("items",
-                        {.gpu = device.info().compute_capability >= 70 ? 32U : 8U, .cpu = 32768})),
+                        {.gpu = device.info().compute_capability >= 70 ? 36U : 8U, .cpu = 32768})),
       tiles(ceil_div(n, group * items)),
       counting_span(round_up(ceil_div(n, 2048), 16 * kibi)) {}
 
@@ -46,10 +46,7 @@ std::vector<double> Sort::scratch_bytes(const Device& device, const Params& para
 Sort::Sort(Device& device, const Params& params, std::size_t n)
     : shape_(device, params, n),
       program_(&device.compile(params.for_cpu() ? "sort_serial.cl" : "sort.cl",
-                               {{"GROUP", shape_.group},
-                                {"ITEMS", shape_.items},
-                                {"RESIDENT", params.tune("resident", 2)},
-                                {"WINDOW", params.tune("window", {.gpu = 4, .cpu = 1})}})),
+                               {{"GROUP", shape_.group}, {"ITEMS", shape_.items}})),
       count_digits_(program_->kernel("count_digits")),
       place_digits_(program_->kernel("place_digits")),
       sort_pass_(program_->kernel("sort_pass")),

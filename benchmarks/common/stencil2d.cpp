@@ -8,10 +8,11 @@ template <class Real>
 typename Stencil<Real>::Shape Stencil<Real>::choose_shape(const Params& params,
                                                           StencilVariant variant) {
   if (variant == StencilVariant::tile) {
-    return {params.tune("group_x", 64), params.tune("group_y", 4), 1, params.tune("rows", 8)};
+    return {params.tune("group_x", 64), params.tune("group_y", 4), 1,
+            params.tune("rows", 64 / sizeof(Real))};
   }
   return {params.tune("group_x", 64), params.tune("group_y", {.gpu = 4, .cpu = 1}),
-          (params.for_cpu() ? 64 : 16) / sizeof(Real), params.tune("rows", {.gpu = 2, .cpu = 4})};
+          (params.for_cpu() ? 64 : 16) / sizeof(Real), params.tune("rows", {.gpu = 3, .cpu = 4})};
 }
 
 template <class Real>
@@ -25,7 +26,6 @@ Stencil<Real>::Stencil(Device& device, const Params& params, PaddedGrid grid,
                            {{"REAL", type_names<Real>.kernel},
                             {"GROUP_X", shape_.group_x},
                             {"GROUP_Y", shape_.group_y},
-                            {"RESIDENT", params.tune("resident", 4)},
                             {"WIDTH", shape_.width},
                             {"ROWS", shape_.rows}})
                   .kernel("stencil")) {}

@@ -74,7 +74,7 @@ class Blocks {
 template <bool is_pipelined>
 Trial triad(Device& device, const Params& params) {
   const std::size_t n = params.size("n");
-  const Blocks blocks(device, params, is_pipelined ? params.tune("slots", 2) : 1);
+  const Blocks blocks(device, params, is_pipelined ? 2 : 1);
   return {
       .work = {.bytes = bytes_of<float>(3, n), .flops = 2 * static_cast<double>(n)},
       .limit = Limit::transfer,

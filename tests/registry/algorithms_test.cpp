@@ -182,8 +182,7 @@ TEST_P(Algorithm, LennardJonesPairsAttractAsPublished) {
       uploaded_buffer<float>(device(), {0, 0, 0, 0, 1, 0, 0, 0, 1, 2, 0, 0, 1, 2, 4, 0});
   const auto lists = uploaded_buffer<std::uint32_t>(device(), {1, 2, 3, 0});
   const Buffer<float> forces(device(), 16);
-  const Defines defines{
-      {"REAL", "float"}, {"NEIGHBOURS", 1}, {"BATCH", 1}, {"GROUP", 4}, {"RESIDENT", 1}};
+  const Defines defines{{"REAL", "float"}, {"NEIGHBOURS", 1}, {"BATCH", 1}, {"GROUP", 4}};
   device()
       .compile("md.cl", defines)
       .kernel("lennard_jones")(Grid::of_groups(1, 4), positions, lists, forces, std::uint32_t{4},
@@ -196,7 +195,7 @@ TEST_P(Algorithm, LennardJonesPairsAttractAsPublished) {
 
 // These sizes would be too slow for the simulator that also runs the awkward ones.
 TEST_P(Algorithm, IsRightAroundTheEndOfEveryTile) {
-  const std::vector<std::string> lengths{"3", "2049", "8191", "8192", "8193", "32769", "300007"};
+  const std::vector<std::string> lengths{"3", "2049", "8192", "8193", "9217", "32769", "300007"};
   for (const auto& [filter, sizes] : {std::pair{"/two_pass/f32", lengths},
                                       {"/single_pass/f32", lengths},
                                       {"/sort/radix/", lengths},
