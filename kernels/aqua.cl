@@ -5,14 +5,17 @@
 // spin +1. Work-item (word, qubit) owns that word in both colours. It counts the
 // broken bonds of all its spins at once, and looks up each spin's acceptance threshold.
 #define GROUP (WORDS * QUBITS)
-#define BATCH_PACKS ((BITS + 3) / 4)
+// A team meets at a barrier for each pack it draws, and deciding four spins between packs hides the
+// wait. A work-item with its own generator draws for a whole word at once.
+#define BATCH_PACKS (GENERATORS < GROUP ? 1 : (BITS + 3) / 4)
+#define BATCH (4 * BATCH_PACKS)
 #include "mt19937.h"
 
 #define ALL_BITS (0xffffffffu >> (32 - BITS))
 // A qubit's row of `graph`: its colour in layer 0, then for each bond a neighbour and a coupling.
 #define DEGREE 6
 #define GRAPH_ROW (1 + 2 * DEGREE)
-// A situation is: broken bonds in the layer + 8 × the spin's bit + 16 × broken bonds across layers.
+// A spin's situation: broken bonds in the layer + 8 x its bit + 16 x broken bonds across layers.
 #define SITUATION_BITS 6
 #define SITUATIONS 48
 
@@ -38,23 +41,20 @@ FUNCTION void count_bonds(uint* planes, const uint* broken) {
   planes[2] = carry_bit(twos_a, twos_b, ones_a & ones_b);
 }
 
-// The spins to flip. Bit b of planes[i] is bit i of the situation of spin b.
-FUNCTION uint accepted(const uint* planes, const uint* draws, LOCAL_PTR const uint* thresholds) {
-  uint flips = 0;
+// Bit b of planes[i] becomes bit i of situations[b].
+FUNCTION void transpose(uint* situations, const uint* planes) {
   UNROLL for (int first = 0; first < 8 && first < BITS; ++first) {
-    uint situations = 0;  // of every eighth spin, a byte each
+    uint bytes = 0;  // the situation of every eighth spin
     UNROLL for (int i = 0; i < SITUATION_BITS; ++i) {
-      situations |= (i < first ? planes[i] >> (first - i) : planes[i] << (i - first)) & (0x01010101u << i);
+      const uint moved = i < first ? planes[i] >> (first - i) : planes[i] << (i - first);
+      bytes |= moved & (0x01010101u << i);
     }
-    UNROLL for (int b = first; b < BITS; b += 8) {
-      const uint situation = situations >> (b - first) & 0xff;
-      if (draws[b] >> 8 < thresholds[situation * QUBITS]) flips |= 1u << b;
-    }
+    UNROLL for (int b = first; b < BITS; b += 8) situations[b] = bytes >> (b - first) & 0xff;
   }
-  return flips;
 }
 
-KERNEL_FOR(GROUP, 1, 1)
+// No hint of residency, which OpenCL cannot take, so that both back ends schedule this alike.
+KERNEL_FOR(GROUP, 1, 0)
 void SWEEP_KERNEL(__global uint* restrict all_spins, __global Words* restrict generators,
                   __global uint* restrict positions, __global const int* restrict graph,
                   __global const uint* restrict all_thresholds, uint sweeps) {
@@ -86,7 +86,7 @@ void SWEEP_KERNEL(__global uint* restrict all_spins, __global Words* restrict ge
   __global Words* state = generators + point * GROUP_PACKS;
   open_twister(&twister, state, twister_scratch, positions[get_global_id(0)] % GROUP_PACKS);
   UNROLL_BY(1) for (uint half_sweep = 0; half_sweep < 2 * sweeps; ++half_sweep) {
-    uint draws[4 * BATCH_PACKS];
+    uint draws[BATCH];
     draw_batch(&twister, draws);
     barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -101,12 +101,21 @@ void SWEEP_KERNEL(__global uint* restrict all_spins, __global Words* restrict ge
     // second is bit b - 1 or b + 1.
     const uint level = others[id];
     const bool is_even = colour == first_colour;
-    const ulong joined = (ulong)others[is_even ? id : word_after] << BITS | others[is_even ? word_before : id];
+    const ulong upper = others[is_even ? id : word_after];
+    const ulong joined = upper << BITS | others[is_even ? word_before : id];
     const uint shifted = joined >> (is_even ? BITS - 1 : 1);
     planes[3] = own;
     planes[4] = level ^ shifted;
     planes[5] = (own ^ level) & (own ^ shifted);
-    spins[colour][id] = own ^ accepted(planes, draws, thresholds + qubit);
+    uint situations[BITS];
+    transpose(situations, planes);
+
+    uint flips = 0;
+    UNROLL for (int b = 0; b < BITS; ++b) {
+      if (b > 0 && b % BATCH == 0) draw_batch(&twister, draws);
+      if (draws[b % BATCH] >> 8 < thresholds[situations[b] * QUBITS + qubit]) flips |= 1u << b;
+    }
+    spins[colour][id] = own ^ flips;
   }
 
   close_twister(&twister, state);

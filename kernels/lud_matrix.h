@@ -13,12 +13,10 @@ typedef struct {
   size_t top, left;
 } Corner;
 
-// This group's tile of the trailing matrix, which starts at tile (step, step) and is `tiles` wide.
-// With `edge_only`, the groups cover just its first row and column of tiles.
-FUNCTION Corner tile_corner(uint step, uint tiles, uint edge_only) {
-  const uint tile = get_group_id(0);
-  const bool is_left_edge = edge_only && tile >= tiles;
-  const Corner corner = {(size_t)(step + (is_left_edge ? tile - tiles + 1 : tile / tiles)) * TILE,
-                         (size_t)(step + (is_left_edge ? 0 : tile % tiles)) * TILE};
+// This group's tile of the trailing matrix, which starts at diagonal tile `step`.
+FUNCTION Corner trailing_tile(ulong pitch, uint step) {
+  const uint tile = get_group_id(0), tiles = pitch / TILE - step;
+  const Corner corner = {(size_t)(step + tile / tiles) * TILE,
+                         (size_t)(step + tile % tiles) * TILE};
   return corner;
 }

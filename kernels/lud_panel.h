@@ -4,6 +4,7 @@
 typedef VECTOR(float, 4) Pack;
 
 // A tile is shared among HEIGHT by WIDTH work-items, ROWS by COLUMNS to each.
+#define ROWS 16
 #define COLUMNS 8
 #define WIDTH (TILE / COLUMNS)
 #define HEIGHT (TILE / ROWS)
@@ -83,22 +84,17 @@ FUNCTION void factor_tile(__global float* tile, size_t pitch, LOCAL_PTR Pack* sc
   }
 }
 
-KERNEL_FOR(GROUP, 1, 1)
-void diagonal(__global float* matrix, ulong pitch, uint step) {
-  LOCAL Pack scratch[FACTOR_SCRATCH];
-  factor_tile(matrix + step * TILE * (pitch + 1), pitch, scratch);
-}
-
 #define BAND 16
 #define BANDS (TILE / BAND)
+#define FACTOR_PITCH (BAND + 4)  // padded to spread the banks
 
 // Solves the BAND by BAND triangle at the top of `factors` for one column of `band`.
-FUNCTION void substitute(LOCAL_PTR float* column, LOCAL_PTR const float* factors, uint factor_pitch,
+FUNCTION void substitute(LOCAL_PTR float* column, LOCAL_PTR const float* factors,
                          LOCAL_PTR const float* inverses) {
   float solved[BAND];
   UNROLL for (int i = 0; i < BAND; ++i) {
     float rest = column[i * 4 * BAND];
-    UNROLL for (int k = 0; k < i; ++k) rest = fma(-factors[i * factor_pitch + k], solved[k], rest);
+    UNROLL for (int k = 0; k < i; ++k) rest = fma(-factors[i * FACTOR_PITCH + k], solved[k], rest);
     solved[i] = rest * inverses[i];
   }
   UNROLL for (int i = 0; i < BAND; ++i) column[i * 4 * BAND] = solved[i];
@@ -109,15 +105,15 @@ FUNCTION void substitute(LOCAL_PTR float* column, LOCAL_PTR const float* factors
 // the top band of rows, subtracts it from the others, and moves them up.
 KERNEL_FOR(BAND * BAND, 1, 2)
 void perimeter(__global float* matrix, ulong pitch, uint step) {
-  LOCAL Pack factors[TILE][BAND / 4 + 1];  // the columns of L11 that multiply the band
+  LOCAL Pack factors[TILE][FACTOR_PITCH / 4];  // the columns of L11 that multiply the band
   LOCAL Pack band[BAND][BAND];
   LOCAL float inverses[BAND];
   const uint id = get_local_id(0);
   const bool is_transposed = get_group_id(0) % 2;
   const uint down = is_transposed ? 1 : pitch, across = is_transposed ? pitch : 1;
   const uint x = is_transposed ? id / BAND : id % BAND, y = is_transposed ? id % BAND : id / BAND;
-  __global const float* corner = matrix + step * TILE * (pitch + 1) + (y * down + x * across);
-  __global float* first = (__global float*)corner + (TILE + get_group_id(0) / 2 * 4 * BAND) * (size_t)across;
+  __global float* corner = matrix + step * TILE * (pitch + 1) + (y * down + x * across);
+  __global float* first = corner + (TILE + get_group_id(0) / 2 * 4 * BAND) * (size_t)across;
 
   Pack a[BANDS];
   float next_factors[BANDS];
@@ -135,7 +131,7 @@ void perimeter(__global float* matrix, ulong pitch, uint step) {
       if (i + 1 < bands) next_factors[i] = corner[i * BAND * down];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (id < 4 * BAND) substitute((LOCAL_PTR float*)band + id, (LOCAL_PTR float*)factors, BAND + 4, inverses);
+    if (id < 4 * BAND) substitute((LOCAL_PTR float*)band + id, (LOCAL_PTR float*)factors, inverses);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     Pack solved = band[y][x];
@@ -148,7 +144,9 @@ void perimeter(__global float* matrix, ulong pitch, uint step) {
       UNROLL for (int i = 1; i < BANDS; ++i) {
         if (i >= bands) continue;
         Pack l = factors[i * BAND + y][p];
-        UNROLL for (int k = 0; k < 4; ++k) a[i - 1] = fma((Pack)(-LANE(float, l, k)), u[k], a[i - 1]);
+        UNROLL for (int k = 0; k < 4; ++k) {
+          a[i - 1] = fma((Pack)(-LANE(float, l, k)), u[k], a[i - 1]);
+        }
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -7,8 +7,7 @@ typedef VECTOR(float, WIDTH) Pack;
 #define LINE (TILE / WIDTH)
 #define HALF (TILE / 2)
 
-KERNEL void diagonal(__global float* matrix, ulong pitch, uint step) {
-  __global float* tile = matrix + step * TILE * (pitch + 1);
+FUNCTION void factor_tile(__global float* tile, size_t pitch) {
   for (uint i = 1; i < TILE; ++i) {
     __global float* row = tile + i * pitch;
     for (uint k = 0; k < i; ++k) {
@@ -45,24 +44,26 @@ KERNEL void perimeter(__global float* matrix, ulong pitch, uint step) {
 // rows a power of two apart would evict each other from the cache.
 #define ROWS 4
 
-KERNEL void update(__global float* matrix, ulong pitch, uint from, uint step, uint tiles,
-                   uint edge_only) {
-  const Corner corner = tile_corner(step, tiles, edge_only);
+FUNCTION void subtract_product(__global float* matrix, size_t pitch, Corner corner, size_t depth) {
   const size_t packs = pitch / WIDTH;
-  for (size_t depth = from * TILE; depth < step * TILE; depth += TILE) {
-    for (uint column = 0; column < LINE; column += 2) {
-      __global Pack* strip = (__global Pack*)(matrix + corner.left) + column;
-      Pack u[TILE][2];
-      for (uint i = 0; i < 2 * TILE; ++i) u[i / 2][i % 2] = strip[(depth + i / 2) * packs + i % 2];
-      for (size_t row = corner.top; row < corner.top + TILE; row += ROWS) {
-        __global const float* l = matrix + row * pitch + depth;
-        Pack a[2 * ROWS];
-        UNROLL for (int i = 0; i < 2 * ROWS; ++i) a[i] = strip[(row + i / 2) * packs + i % 2];
-        for (uint k = 0; k < TILE; ++k) {
-          UNROLL for (int i = 0; i < 2 * ROWS; ++i) a[i] -= l[i / 2 * pitch + k] * u[k][i % 2];
-        }
-        UNROLL for (int i = 0; i < 2 * ROWS; ++i) strip[(row + i / 2) * packs + i % 2] = a[i];
+  for (uint column = 0; column < LINE; column += 2) {
+    __global Pack* strip = (__global Pack*)(matrix + corner.left) + column;
+    Pack u[TILE][2];
+    for (uint i = 0; i < 2 * TILE; ++i) u[i / 2][i % 2] = strip[(depth + i / 2) * packs + i % 2];
+    for (size_t row = corner.top; row < corner.top + TILE; row += ROWS) {
+      __global const float* l = matrix + row * pitch + depth;
+      Pack a[2 * ROWS];
+      UNROLL for (int i = 0; i < 2 * ROWS; ++i) a[i] = strip[(row + i / 2) * packs + i % 2];
+      for (uint k = 0; k < TILE; ++k) {
+        UNROLL for (int i = 0; i < 2 * ROWS; ++i) a[i] -= l[i / 2 * pitch + k] * u[k][i % 2];
       }
+      UNROLL for (int i = 0; i < 2 * ROWS; ++i) strip[(row + i / 2) * packs + i % 2] = a[i];
     }
   }
+}
+
+KERNEL void update(__global float* matrix, ulong pitch, uint step) {
+  const Corner corner = trailing_tile(pitch, step);
+  if (step > 0) subtract_product(matrix, pitch, corner, (step - 1) * TILE);
+  if (get_group_id(0) == 0) factor_tile(matrix + corner.top * (pitch + 1), pitch);
 }

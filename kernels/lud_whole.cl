@@ -4,6 +4,7 @@
 
 // Slices of L and U, SLICE deep, pass through local memory. There are two of each, so that the
 // next is fetched while this one is multiplied. L's is transposed, and padded to spread the banks.
+#define SLICE 8
 #define FETCHES (LINE * SLICE / GROUP)
 #define L_LINE (LINE + 1)
 
@@ -35,58 +36,44 @@ FUNCTION void fetch(Fetched* next, uint advance, uint pitch) {
 FUNCTION void stage_slices(LOCAL_PTR Pack* l_slice, LOCAL_PTR Pack* u_slice, Fetched* next) {
   UNROLL for (int p = 0; p < FETCHES; ++p) {
     UNROLL for (int i = 0; i < 4; ++i) {
-      ((LOCAL_PTR float*)(l_slice + (L_DEPTH(p) + i) * L_LINE))[L_ROW(p)] = LANE(float, next->l[p], i);
+      LOCAL_PTR float* line = (LOCAL_PTR float*)(l_slice + (L_DEPTH(p) + i) * L_LINE);
+      line[L_ROW(p)] = LANE(float, next->l[p], i);
     }
     u_slice[PACK_ID(p)] = next->u[p];
   }
 }
 
-// Subtracts the products L21 U12 of steps [from, step) from tiles of the trailing matrix.
-KERNEL_FOR(GROUP, 1, 2)
-void update(__global float* matrix, ulong pitch, uint from, uint step, uint tiles, uint edge_only) {
-  LOCAL Pack l_slices[2][SLICE * L_LINE];
-  LOCAL Pack u_slices[2][SLICE * LINE];
+// Subtracts L21 U12 from a tile, where L21 starts in column `depth` and U12 in that row.
+FUNCTION void subtract_product(__global float* matrix, size_t pitch, Corner corner, size_t depth,
+                               LOCAL_PTR Pack l_slices[2][SLICE * L_LINE],
+                               LOCAL_PTR Pack u_slices[2][SLICE * LINE]) {
   const uint id = get_local_id(0);
-  const Corner corner = tile_corner(step, tiles, edge_only);
-  const size_t top = corner.top, left = corner.left;
   // Every 32 work-items form a patch of 4 by 8, which reads few distinct words of local memory.
   const uint y = id / 32 / (WIDTH / 8) * 4 + id % 32 / 16 * 2 + id % 2;
   const uint x = id / 32 % (WIDTH / 8) * 8 + id / 2 % 8;
 
   Fetched next;
-  aim(&next, matrix + top * pitch + from * TILE, matrix + from * TILE * pitch + left, pitch);
+  aim(&next, matrix + corner.top * pitch + depth, matrix + depth * pitch + corner.left, pitch);
   fetch(&next, 0, pitch);
-
-  __global float* first = matrix + (top + 4 * y) * pitch + left + 4 * x;
-#define OWN_PACK(i, p) \
-  *(__global Pack*)(first + ((i) / 4 * 4 * HEIGHT + (i) % 4) * pitch + (p) * 4 * WIDTH)
   float a[ROWS][COLUMNS];
   UNROLL_TILE for (int i = 0; i < ROWS; ++i) {
-    UNROLL for (int p = 0; p < COLUMNS / 4; ++p) {
-      Pack pack = LATE ? (Pack)(0) : OWN_PACK(i, p);
-      UNROLL for (int j = 0; j < 4; ++j) a[i][4 * p + j] = LANE(float, pack, j);
-    }
+    UNROLL for (int j = 0; j < COLUMNS; ++j) a[i][j] = 0;
   }
-
   stage_slices(l_slices[0], u_slices[0], &next);
   barrier(CLK_LOCAL_MEM_FENCE);
   float l[2][ROWS], u[2][COLUMNS];
   read_line(l[0], ROWS, l_slices[0], y);
   read_line(u[0], COLUMNS, u_slices[0], x);
-  if (EARLY == 2) fetch(&next, SLICE, pitch);
 
   uint side = 0;
-  const uint slices = (step - from) * (TILE / SLICE);
-  UNROLL_BY(1) for (uint slice = 0; slice < slices; ++slice) {
-    // The last rounds fetch the last slices again, which costs less than a branch.
-    const uint advance = slice + EARLY < slices ? SLICE : 0;
-    if (EARLY == 1) fetch(&next, advance, pitch);
+  UNROLL_BY(1) for (uint slice = 1; slice <= TILE / SLICE; ++slice) {
+    // The last round fetches its own slices again, which costs less than a branch.
+    fetch(&next, slice < TILE / SLICE ? SLICE : 0, pitch);
     UNROLL_TILE for (int k = 0; k < SLICE; ++k) {
       if (k == SLICE - 1) {
         side ^= 1;
         stage_slices(l_slices[side], u_slices[side], &next);
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (EARLY == 2) fetch(&next, advance, pitch);
       }
       read_line(l[(k + 1) % 2], ROWS, l_slices[side] + (k + 1) % SLICE * L_LINE, y);
       read_line(u[(k + 1) % 2], COLUMNS, u_slices[side] + (k + 1) % SLICE * LINE, x);
@@ -100,13 +87,15 @@ void update(__global float* matrix, ulong pitch, uint from, uint step, uint tile
     }
   }
 
-  if (LATE) {
+  // All loads come before the first store, which the compiler would not move them past.
+  __global float* first = matrix + (corner.top + 4 * y) * pitch + corner.left + 4 * x;
+#define OWN_PACK(i, p) \
+  *(__global Pack*)(first + ((i) / 4 * 4 * HEIGHT + (i) % 4) * pitch + (p) * 4 * WIDTH)
   UNROLL_TILE for (int i = 0; i < ROWS; ++i) {
     UNROLL for (int p = 0; p < COLUMNS / 4; ++p) {
       Pack pack = OWN_PACK(i, p);
       UNROLL for (int j = 0; j < 4; ++j) a[i][4 * p + j] += LANE(float, pack, j);
     }
-  }
   }
   UNROLL_TILE for (int i = 0; i < ROWS; ++i) {
     UNROLL for (int p = 0; p < COLUMNS / 4; ++p) {
@@ -115,10 +104,18 @@ void update(__global float* matrix, ulong pitch, uint from, uint step, uint tile
       OWN_PACK(i, p) = pack;
     }
   }
+}
 
-  // The next diagonal tile is factored at once, while the other groups are still updating.
-  if (LOOK_AHEAD && get_group_id(0) == 0) {
+// Updates the trailing matrix by the step before `step`, a tile per group. The first group then
+// factors its tile, the next on the diagonal, while the others are still updating.
+KERNEL_FOR(GROUP, 1, 2)
+void update(__global float* matrix, ulong pitch, uint step) {
+  LOCAL Pack l_slices[2][SLICE * L_LINE];
+  LOCAL Pack u_slices[2][SLICE * LINE];
+  const Corner corner = trailing_tile(pitch, step);
+  if (step > 0) subtract_product(matrix, pitch, corner, (step - 1) * TILE, l_slices, u_slices);
+  if (get_group_id(0) == 0) {
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    factor_tile(matrix + top * (pitch + 1), pitch, u_slices[0]);
+    factor_tile(matrix + corner.top * (pitch + 1), pitch, u_slices[0]);
   }
 }

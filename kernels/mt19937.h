@@ -1,4 +1,4 @@
-// The Mersenne Twister MT19937, equal to std::mt19937. A work-group of GROUP has GENERATORS of them.
+// The Mersenne Twister MT19937, equal to std::mt19937. A work-group has GENERATORS of them.
 //
 // A generator's 624 words are 156 packs, each twisted just before it is used, and the generators'
 // packs are interleaved. Work-item i draws from generator i % GENERATORS, in a team that takes
@@ -68,7 +68,8 @@ FUNCTION void load_packs(Twister* t, int first) {
   }
 }
 
-FUNCTION void open_twister(Twister* t, __global Words* state, LOCAL_PTR Words* scratch, uint place) {
+FUNCTION void open_twister(Twister* t, __global Words* state, LOCAL_PTR Words* scratch,
+                           uint place) {
   t->state = state;
   t->place = place;
   load_packs(t, 0);
@@ -111,7 +112,8 @@ FUNCTION void move_to(Twister* t, uint place) {
   t->after_near = word_after(t, place);
 }
 
-FUNCTION void open_twister(Twister* t, __global Words* state, LOCAL_PTR Words* scratch, uint place) {
+FUNCTION void open_twister(Twister* t, __global Words* state, LOCAL_PTR Words* scratch,
+                           uint place) {
   for (uint i = get_local_id(0); i < GROUP_PACKS; i += GROUP) scratch[i] = state[i];
   barrier(CLK_LOCAL_MEM_FENCE);
   t->state = scratch;

@@ -18,7 +18,8 @@ FUNCTION float squared_distance_in(Pack pair, int which) {
 }
 
 // Four records per work-item.
-KERNEL void distances(__global float* restrict out, __global const float* restrict records, ulong n) {
+KERNEL void distances(__global float* restrict out, __global const float* restrict records,
+                      ulong n) {
   const ulong pack = get_global_id(0);
   if (pack < n / 4) {
     const Pack first = ((__global const Pack*)records)[2 * pack];
@@ -51,11 +52,15 @@ void chunk_minima(__global uint* restrict minima, __global const float* restrict
   uint least = NONE;
   if (start + CHUNK <= n) {
     UNROLL for (int p = 0; p < PAIRS; ++p) {
-      const Pack pair = ((__global const Pack*)records)[start / 2 + id * ITEM_STRIDE + p * PAIR_STRIDE];
-      least = min(least, min(as_uint(squared_distance_in(pair, 0)), as_uint(squared_distance_in(pair, 1))));
+      // On a GPU neighbours read adjacent pairs; on a CPU each work-item reads its own run.
+      const ulong index = start / 2 + id * ITEM_STRIDE + p * PAIR_STRIDE;
+      const Pack pair = ((__global const Pack*)records)[index];
+      UNROLL for (int i = 0; i < 2; ++i) least = min(least, as_uint(squared_distance_in(pair, i)));
     }
   } else {
-    for (ulong i = start + id; i < n; i += GROUP) least = min(least, as_uint(squared_distance_of(records, i)));
+    for (ulong i = start + id; i < n; i += GROUP) {
+      least = min(least, as_uint(squared_distance_of(records, i)));
+    }
   }
   atomic_min(&group_least, least);
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -85,7 +90,8 @@ FUNCTION Entrant group_best(Entrant own, LOCAL_PTR Entrant* winner) {
 // One group. Ties go to the lower index. Each chunk's minimum ends as that of its other records.
 KERNEL_FOR(SELECT_GROUP, 1, 1)
 void select_nearest(__global ulong* restrict indices, __global float* restrict out,
-                    __global uint* minima, __global const float* restrict records, ulong n, uint k) {
+                    __global uint* minima, __global const float* restrict records, ulong n,
+                    uint k) {
   LOCAL Entrant winner;
   const uint id = get_local_id(0), chunks = (n + CHUNK - 1) / CHUNK;
   ulong next_index = 0;

@@ -66,15 +66,13 @@ Trial z_column(Device& device, const Params& params) {
   device.reserve({.buffers = std::vector(4, grid_bytes)});
   const std::size_t width = std::gcd(params.tune("width", {.gpu = 4, .cpu = 16}), n);
   const std::size_t group_x = params.tune("group_x", 32);
-  const std::size_t group_y = params.tune("group_y", 4);
-  const auto kernel = device
-                          .compile("hotspot3d.cl", {{"LAYERS", layers},
-                                                    {"WIDTH", width},
-                                                    {"GROUP_X", group_x},
-                                                    {"GROUP_Y", group_y},
-                                                    {"RESIDENT", params.tune("resident", 8)},
-                                                    {"IN_FLIGHT", params.tune("in_flight", 1)}})
-                          .kernel("hotspot");
+  const std::size_t group_y = params.tune("group_y", {.gpu = 8, .cpu = 4});
+  const auto kernel =
+      device
+          .compile(
+              "hotspot3d.cl",
+              {{"LAYERS", layers}, {"WIDTH", width}, {"GROUP_X", group_x}, {"GROUP_Y", group_y}})
+          .kernel("hotspot");
   const auto grid = Grid::covering(n / width, n, group_x, group_y);
 
   const Coefficients c(n, layers);

@@ -60,7 +60,9 @@ Trial internal(Device& device, const Params& params) {
   const std::size_t rows = params.tune("rows", 4);
   const std::size_t group_x = params.tune("group_x", {.gpu = 32, .cpu = 16});
   const std::size_t group_y = params.tune("group_y", {.gpu = 4, .cpu = 16});
-  if (studied_block % group_y != 0) throw Skip("--tune: group_y must divide 16");
+  if (studied_block % group_y != 0 || studied_block % width != 0) {
+    throw Skip("--tune: group_y and width must divide 16");
+  }
   const auto kernel = device
                           .compile("lud_internal.cl", {{"BLOCK", studied_block},
                                                        {"WIDTH", width},
@@ -132,35 +134,33 @@ void check_factors(const Buffer<float>& matrix, std::size_t n, std::size_t pitch
       pitch);
 }
 
+/// What the kernels of the whole factorisation are written for.
+struct Shape {
+  std::size_t tile;
+  std::size_t tile_group;       ///< work-items that update or factor a tile
+  std::size_t perimeter_group;  ///< work-items that solve half a tile
+  double local_bytes;
+};
+constexpr Shape gpu_shape{128, 128, 256, 17 * kibi};
+constexpr Shape cpu_shape{64, 1, 1, 0};
+
+const Program& compile_whole(Device& device, bool for_cpu) {
+  const DeviceInfo& info = device.info();
+  if (for_cpu) {
+    const std::size_t width = std::clamp<std::size_t>(info.vector_bytes / sizeof(float), 4, 16);
+    return device.compile("lud_serial.cl", {{"TILE", cpu_shape.tile}, {"WIDTH", width}});
+  }
+  return device.compile("lud_whole.cl",
+                        {{"TILE", gpu_shape.tile}, {"ON_CPU", info.kind == DeviceKind::cpu}});
+}
+
 Trial whole(Device& device, const Params& params) {
   const std::size_t n = params.size("n");
-  const std::size_t tile = params.tune("tile", {.gpu = 128, .cpu = 64});
-  const std::size_t slice = params.tune("slice", 8);
-  const auto steps_per_update = static_cast<std::uint32_t>(params.tune("steps_per_update", 1));
-  const std::size_t rows = params.tune("item_rows", 16);
-  const bool is_serial = params.for_cpu();
-  const bool looks_ahead = !is_serial && params.tune("look_ahead", 1) != 0;
-  if ((tile != 64 && tile != 128) || (slice != 8 && slice != 16) || steps_per_update == 0) {
-    throw Skip("--tune: tile must be 64 or 128, slice 8 or 16, and steps_per_update at least 1");
-  }
-  const std::size_t pitch = round_up(n, tile);
-  device.reserve({.buffers = {bytes_of<float>(pitch, pitch)},
-                  .local_bytes = bytes_of<float>(4, slice, tile + 2)});
-  const std::size_t width = std::clamp<std::size_t>(device.info().vector_bytes / 4, 4, 16);
-  const auto& program =
-      is_serial ? device.compile("lud_serial.cl", {{"TILE", tile}, {"WIDTH", width}})
-                : device.compile("lud_whole.cl", {{"TILE", tile},
-                                                  {"SLICE", slice},
-                                                  {"ON_CPU", device.info().kind == DeviceKind::cpu},
-                                                  {"ROWS", rows},
-                                                  {"EARLY", params.tune("early", 2)},
-                                                  {"LATE", params.tune("late", 0)},
-                                                  {"LOOK_AHEAD", looks_ahead}});
+  const Shape shape = params.for_cpu() ? cpu_shape : gpu_shape;
+  const std::size_t pitch = round_up(n, shape.tile);
+  device.reserve({.buffers = {bytes_of<float>(pitch, pitch)}, .local_bytes = shape.local_bytes});
+  const auto& program = compile_whole(device, params.for_cpu());
   const Buffer<float> matrix(device, pitch * pitch);
-  const auto groups = [=](std::size_t count) {
-    return Grid::of_groups(count, is_serial ? 1 : tile * tile / 8 / rows);
-  };
-  const auto steps = static_cast<std::uint32_t>(pitch / tile);
   const auto size = static_cast<double>(n);
   return {
       .work = {.bytes = bytes_of<float>(2, n, n), .flops = ((4 * size - 3) * size - 1) * size / 6},
@@ -172,18 +172,12 @@ Trial whole(Device& device, const Params& params) {
                      static_cast<std::uint64_t>(matrix_seed), diagonal_shift(n));
           },
       .run =
-          [=, diagonal = program.kernel("diagonal"), perimeter = program.kernel("perimeter"),
-           update = program.kernel("update")] {
-            diagonal(groups(1), matrix, pitch, std::uint32_t{0});
-            for (std::uint32_t step = 1; step < steps; ++step) {
-              const std::uint32_t tiles = steps - step;
-              perimeter(Grid::of_groups(4 * tiles, is_serial ? 1 : 256), matrix, pitch, step - 1);
-              // Most of the trailing matrix waits for several steps and takes them in one pass.
-              const std::uint32_t from = (step - 1) / steps_per_update * steps_per_update;
-              const std::uint32_t edge_only = step % steps_per_update != 0;
-              update(groups(edge_only != 0 ? 2 * tiles - 1 : tiles * tiles), matrix, pitch, from,
-                     step, tiles, edge_only);
-              if (!looks_ahead) diagonal(groups(1), matrix, pitch, step);
+          [=, perimeter = program.kernel("perimeter"), update = program.kernel("update")] {
+            std::uint32_t step = 0;
+            update(Grid::of_groups(1, shape.tile_group), matrix, pitch, step);  // only factors
+            for (std::size_t tiles = pitch / shape.tile - 1; tiles > 0; --tiles) {
+              perimeter(Grid::of_groups(4 * tiles, shape.perimeter_group), matrix, pitch, step);
+              update(Grid::of_groups(tiles * tiles, shape.tile_group), matrix, pitch, ++step);
             }
           },
       .check = [=] { check_factors(matrix, n, pitch); },

@@ -49,7 +49,10 @@ struct Shape {
         select_group(params.tune(
             "select_group",
             {.gpu = std::min<std::size_t>(device.info().max_group_size, 1024), .cpu = 16})),
-        for_cpu(params.for_cpu()) {}
+        for_cpu(params.for_cpu()) {
+    if (chunk() % select_group != 0)
+      throw Skip("--tune: select_group must divide 2 x pairs x group");
+  }
 
   std::size_t chunk() const { return 2 * pairs * group; }
   const Program& compile(Device& device) const {

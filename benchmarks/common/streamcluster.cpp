@@ -132,6 +132,7 @@ Trial pgain(Device& device, const Params& params) {
        .host_bytes = 7 * column,
        .local_bytes = bytes_of<float>(dimensions)});
   const std::size_t width = params.tune("width", {.gpu = 4, .cpu = 16});
+  if (16 % width != 0) throw Skip("--tune: width must divide 16");
   const std::size_t group = params.tune("group", 256);
   const auto kernel = device
                           .compile("streamcluster.cl", {{"DIMENSIONS", dimensions},

@@ -25,12 +25,13 @@ TEST_P(Aqua, DeviceGeneratorsEqualTheStandardLibrarys) {
   const std::size_t generators = seeds.size();
   for (const std::size_t team : {1, 56}) {
     SCOPED_TRACE(team);
+    const std::size_t packs = team == 1 ? 8 : 1;
     const auto& program = device->compile(
         "mt19937_outputs.cl",
-        {{"GENERATORS", generators}, {"GROUP", generators * team}, {"BATCH_PACKS", 8}});
-    const std::size_t batches = ceil_div(10'000, 32 * team);
+        {{"GENERATORS", generators}, {"GROUP", generators * team}, {"BATCH_PACKS", packs}});
+    const std::size_t batches = ceil_div(10'000, 4 * packs * team);
     const Buffer<std::uint32_t> state(*device, generators * Simulation::state_words);
-    const Buffer<std::uint32_t> outputs(*device, generators * batches * 32 * team);
+    const Buffer<std::uint32_t> outputs(*device, generators * batches * 4 * packs * team);
     const auto seed_buffer = uploaded_buffer(*device, seeds);
     program.kernel("seed_generators")(Grid::of_groups(1, generators), state, seed_buffer);
     program.kernel("draw")(Grid::of_groups(1, generators * team), outputs, state,
