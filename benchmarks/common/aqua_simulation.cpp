@@ -1,6 +1,6 @@
 #include "benchmarks/common/aqua_simulation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -1,5 +1,5 @@
 // The measured roofline: one kernel, from bound by memory to bound by arithmetic.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

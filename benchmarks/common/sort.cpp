@@ -1,6 +1,6 @@
 #include "benchmarks/common/sort.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

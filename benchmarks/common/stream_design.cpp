@@ -1,6 +1,6 @@
 #include "benchmarks/common/stream_design.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "fixtures/offline_kernels.hpp"
 #include "fixtures/text.hpp"

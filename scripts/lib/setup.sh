@@ -30,7 +30,7 @@ provides() {
     g++) has_command "${CXX:-c++}" ;;
     ninja-build) has_command ninja || has_command make ;;
     libbenchmark-dev) has_header benchmark/benchmark.h ;;
-    libfmt-dev) has_header fmt/core.h ;;
+    libfmt-dev) has_header fmt/format.h ;;
     libcli11-dev) has_header CLI/CLI.hpp ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     libboost-dev) has_header boost/math/distributions/students_t.hpp ;;

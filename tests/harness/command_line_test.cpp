@@ -1,5 +1,5 @@
 // Flags, their values, and the cases and devices that they select.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <random>

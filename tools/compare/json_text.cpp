@@ -34,7 +34,7 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
   return text;
 }
 
-std::string to_utf8(std::string bytes) {
+void convert_to_utf8(std::string& bytes) {
   if (bytes.starts_with("\x1f\x8b") || bytes.starts_with("PK\x03\x04") ||
       bytes.starts_with("\x28\xb5\x2f\xfd") || bytes.starts_with("\xfd\x37zXZ")) {
     throw Error("is compressed; unpack it first");
@@ -49,7 +49,6 @@ std::string to_utf8(std::string bytes) {
     bytes = from_utf16(bytes, true);
   }
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
-  return bytes;
 }
 
 // Warnings may hold braces too, so look for one that opens with a key of Google Benchmark's.
@@ -197,8 +196,8 @@ class Mender {
 
 }  // namespace
 
-std::vector<JsonText> find_json(std::string bytes) {
-  std::string text = to_utf8(std::move(bytes));
+std::vector<JsonText> find_json(std::string text) {
+  convert_to_utf8(text);
   remove_line_tags(text);
   std::size_t start = find_results(text, 0);
   // A file that other tools rewrote may open with any key; one that was cut short, with none.

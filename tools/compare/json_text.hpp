@@ -17,6 +17,6 @@ struct JsonText {
 // The JSON objects in a file, whatever its encoding and whatever was printed around them. Mends
 // what Google Benchmark writes but JSON forbids. Throws an Error that says what the file is
 // instead.
-std::vector<JsonText> find_json(std::string bytes);
+std::vector<JsonText> find_json(std::string text);
 
 }  // namespace assay::compare
