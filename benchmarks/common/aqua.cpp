@@ -1,9 +1,8 @@
 // AQUA: path-integral Monte Carlo of a transverse-field Ising system, with the measures of Karimi,
 // Dickson and Hamze's comparison of CUDA and OpenCL.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
-#include <random>
 
 #include "benchmarks/common/aqua_simulation.hpp"
 
@@ -13,12 +12,6 @@ namespace {
 enum class Generators { own, shared };
 /// As many as fit in local memory beside the thresholds.
 constexpr std::size_t shared_count = 8;
-
-/// A name that neither this process nor a driver's cache on disk has compiled before.
-std::string unseen_kernel_name() {
-  std::random_device entropy;
-  return fmt::format("sweep_{:08x}{:08x}", entropy(), entropy());
-}
 
 Work work_of(const Simulation& simulation, std::size_t sweeps) {
   const Model& model = simulation.model();
@@ -53,7 +46,7 @@ Trial metropolis(Device& device, const Params& params) {
   const double start = host_seconds();
   const Model model = paper_model(qubits);
   const auto simulation = std::make_shared<const Simulation>(
-      device, model, layout_for(model, generators), unseen_kernel_name());
+      device, model, layout_for(model, generators), unseen_kernel_name("sweep"));
   simulation->restart();
   simulation->sweep(0);  // some drivers finish compiling at the first launch
   device.finish();

@@ -1,10 +1,9 @@
 // The time from a kernel's source to its first result, with the driver's caches cold and warm.
 #include "benchmarks/common/compile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
-#include <random>
 
 #include "fixtures/text.hpp"
 
@@ -43,13 +42,6 @@ constexpr std::size_t count = group * keys_per_item;
 
 enum class Cache { cold, warm };
 
-// Caches outlive the process, and some look past comments and unused macros. None can look past
-// the kernel's name, which is in the source and in every form that it is compiled to.
-std::string unique_name() {
-  std::random_device entropy;
-  return fmt::format("cold_{:08x}{:08x}", entropy(), entropy());
-}
-
 std::vector<Key> answer(bool is_long, std::vector<Key> keys) {
   std::vector<Key> out(count);
   if (is_long) {
@@ -84,7 +76,7 @@ Trial compile(Device& device, const Params& params, Compiler compiler, Cache cac
           },
       .run =
           [=, &device] {
-            const std::string name = cache == Cache::cold ? unique_name() : "cached";
+            const std::string name = cache == Cache::cold ? unseen_kernel_name("cold") : "cached";
             const auto source = device.source(is_long ? "compile_long.cl" : "compile_short.cl",
                                               {{"NAME", name}, {"COUNT", count}, {"GROUP", group}});
             phases->start();
