@@ -23,6 +23,7 @@ Trial queue_delay(Device& device, const Params& params) {
   });
   trial.work = {};  // the time is that of one launch, and no rate follows from it
   trial.clock = Clock::reported;
+  trial.clock_probe = [=] { kernels.launch(0); };
   trial.reported_seconds = [=] {
     double nanoseconds = 0;
     for (const auto& event : *events) {

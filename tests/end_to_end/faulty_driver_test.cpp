@@ -16,6 +16,8 @@ struct Fault {
   bool spares_host_clock = false;
 };
 
+void PrintTo(const Fault& fault, std::ostream* out) { *out << fault.name; }
+
 bool matches(const std::string& pattern, const std::string& text) {
   regex_t regex{};
   regcomp(&regex, pattern.c_str(), REG_EXTENDED | REG_NOSUB);
