@@ -50,7 +50,7 @@ TEST(Rates, OnlyAnUncachedRateAboveThePeakIsFlagged) {
     CaseResult result;
     add_rates(trial, h100_info(), footprint, figures);
     describe_trial(trial, h100_info(), footprint, result);
-    EXPECT_DOUBLE_EQ(figures.numbers["peak_share"], 2);
+    EXPECT_DOUBLE_EQ(figures.numbers["peak_share"], footprint == gibi ? 2 : 0);
     EXPECT_EQ(figures.warnings.size(), footprint == gibi ? 1U : 0U);
     EXPECT_EQ(text_in(result.fields, "label"), footprint == gibi ? "" : "fits in cache");
   }
