@@ -16,6 +16,27 @@ Job run_with_bad_rank(const Words& settings, const Words& flags) {
   return run_job({assay_mpi + flags, settings + assay_mpi + flags, assay_mpi + flags});
 }
 
+TEST(ClusterCases, KeepTheirNames) {
+  const Finished listed = Process(mpirun({{ASSAY_MPI_PROGRAM, "--device=opencl", "--size=large",
+                                           "--benchmark_list_tests"}}))
+                              .wait();
+  for (const char* name :
+       {"mpi_stencil2d/overlapped/f32/n:16384", "mpi_stencil2d/overlapped/f64/n:16384",
+        "mpi_reduction/allreduce/f32/n:268435456", "mpi_reduction/allreduce/f64/n:134217728",
+        "mpi_scan/exscan/f32/n:268435456", "mpi_scan/exscan/f64/n:134217728",
+        "contention/download/bytes:268435456/message:8",
+        "contention/download/bytes:268435456/message:1024",
+        "contention/download/bytes:268435456/message:16384",
+        "contention/latency/bytes:268435456/message:8",
+        "contention/latency/bytes:268435456/message:1024",
+        "contention/latency/bytes:268435456/message:16384",
+        "contention/devices_flops/f32/n:8388608/steps:2048",
+        "contention/devices_memory/f32/n:268435456", "contention/devices_download/bytes:268435456",
+        "contention/devices_readback/bytes:268435456"}) {
+    EXPECT_CONTAINS(listed.out, std::string("opencl/") + name + "/manual_time\n");
+  }
+}
+
 class TrulyParallel : public testing::TestWithParam<int> {};
 
 // Each rank holds its part against the answer that one process computes from the whole input.
