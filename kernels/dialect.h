@@ -3,7 +3,7 @@
 //
 //   KERNEL                   an entry point
 //   KERNEL_FOR(x, y, n)      one that runs only in groups of x by y, with registers left for n
-//                            groups per compute unit where the compiler takes such a hint
+//                            groups per compute unit where the compiler takes such a hint (0: none)
 //   FUNCTION                 a helper
 //   LOCAL, LOCAL_PTR         a variable in local memory, and a pointer into it
 //   CONSTANT, CONSTANT_PTR   a table in constant memory, and a pointer into it

@@ -12,6 +12,16 @@ FUNCTION void read_fragment(Pack* fragment, int count, Operand x, LOCAL_PTR cons
   UNROLL for (int i = 0; i < count / PACK; ++i) fragment[i] = (row + item)[i * (x.extent / count)];
 }
 
+FUNCTION REAL multiply_add(REAL a, REAL b, REAL sum) {
+#if COMPUTE_CAPABILITY > 0 && PACK == 2
+  // Given fma() on doubles, NVIDIA's OpenCL reorders the calls and loses the shared operands.
+  asm volatile("fma.rn.f64 %0, %1, %2, %0;" : "+d"(sum) : "d"(a), "d"(b));
+  return sum;
+#else
+  return fma(a, b, sum);
+#endif
+}
+
 // Line by line, back and forth, so that each multiply-add shares an operand with the one before.
 // Whether lines are rows or columns changes only how the compiler assigns registers.
 FUNCTION void add_outer_product(REAL sum[ITEM_M][ITEM_N], const Pack* a, const Pack* b) {
@@ -20,8 +30,8 @@ FUNCTION void add_outer_product(REAL sum[ITEM_M][ITEM_N], const Pack* a, const P
     UNROLL for (int step = 0; step < length; ++step) {
       const int along = line % 2 == 0 ? step : length - 1 - step;
       const int i = BY_COLUMNS ? along : line, j = BY_COLUMNS ? line : along;
-      sum[i][j] =
-          fma(LANE(REAL, a[i / PACK], i % PACK), LANE(REAL, b[j / PACK], j % PACK), sum[i][j]);
+      sum[i][j] = multiply_add(LANE(REAL, a[i / PACK], i % PACK),
+                               LANE(REAL, b[j / PACK], j % PACK), sum[i][j]);
     }
   }
 }

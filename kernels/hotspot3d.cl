@@ -3,7 +3,6 @@
 // below and above in registers; the cache supplies the neighbours within the plane.
 typedef VECTOR(float, WIDTH) Pack;
 
-// No hint of residency: OpenCL takes none, and with one CUDA orders the loads less well.
 KERNEL_FOR(GROUP_X, GROUP_Y, 0)
 void hotspot(__global Pack* restrict next, __global const Pack* restrict temperature,
              __global const Pack* restrict power, uint n, float own_share, float planar_share,
@@ -16,7 +15,7 @@ void hotspot(__global Pack* restrict next, __global const Pack* restrict tempera
 
   size_t at = (size_t)y * packs + x;
   Pack here = temperature[at], below = here;
-  UNROLL_BY(2) for (uint z = 0; z < LAYERS; ++z, at += plane) {
+  UNROLL_BY(8) for (uint z = 0; z < LAYERS; ++z, at += plane) {
     __global const Pack* centre = temperature + at;
     const Pack above = z + 1 < LAYERS ? centre[plane] : here;
     __global const float* cells = (__global const float*)centre;

@@ -3,14 +3,17 @@
 #include "stencil2d.h"
 
 #define TILE_ROWS (GROUP_Y * ROWS)
+#define STAGED_ROWS (TILE_ROWS + 2)
 #define STAGED_PITCH (GROUP_X + 2)
 #define GROUP (GROUP_X * GROUP_Y)
-#define LOADS (((TILE_ROWS + 2) * STAGED_PITCH + GROUP - 1) / GROUP)
+// What a work-item loads of its own column, and of the two columns beside the tile.
+#define OWN_LOADS ((STAGED_ROWS + GROUP_Y - 1) / GROUP_Y)
+#define SIDE_LOADS ((2 * STAGED_ROWS + GROUP - 1) / GROUP)
 
 KERNEL_FOR(GROUP_X, GROUP_Y, 4)
 void stencil(__global const REAL* restrict in, __global REAL* restrict out, ulong origin,
              ulong pitch, uint rows, uint left, uint right, uint across) {
-  LOCAL REAL staged[LOADS * GROUP];
+  LOCAL REAL staged[STAGED_ROWS * STAGED_PITCH];
   const uint group = get_group_id(0);
   const uint tile_x = group % across * GROUP_X, tile_y = group / across * TILE_ROWS;
   const uint local_x = get_local_id(0), local_y = get_local_id(1);
@@ -18,20 +21,32 @@ void stencil(__global const REAL* restrict in, __global REAL* restrict out, ulon
 
   // Cells beyond the rectangle's border are clamped to it, so that no load is behind a branch.
   __global const REAL* corner = in + (origin + tile_y * pitch + tile_x - pitch - 1);
-  const uint last_x = right + 1 - tile_x, last_y = min(rows + 1 - tile_y, (uint)TILE_ROWS + 1);
-  REAL loaded[LOADS];
-  UNROLL for (uint k = 0; k < LOADS; ++k) {
-    const uint i = k * GROUP + id;
-    loaded[k] = corner[min(i / STAGED_PITCH, last_y) * (uint)pitch + min(i % STAGED_PITCH, last_x)];
+  const uint last_x = right + 1 - tile_x, last_y = min(rows + 1 - tile_y, (uint)STAGED_ROWS - 1);
+  const uint own_x = local_x + 1, side_x = id % 2 * (STAGED_PITCH - 1);
+  REAL own[OWN_LOADS], side[SIDE_LOADS];
+  UNROLL for (uint k = 0; k < OWN_LOADS; ++k) {
+    own[k] = corner[min(k * GROUP_Y + local_y, last_y) * (uint)pitch + min(own_x, last_x)];
   }
-  UNROLL for (uint k = 0; k < LOADS; ++k) staged[k * GROUP + id] = loaded[k];
+  UNROLL for (uint k = 0; k < SIDE_LOADS; ++k) {
+    side[k] = corner[min((k * GROUP + id) / 2, last_y) * (uint)pitch + min(side_x, last_x)];
+  }
+  UNROLL for (uint k = 0; k < OWN_LOADS; ++k) {
+    const uint y = k * GROUP_Y + local_y;
+    const bool always_inside = (k + 1) * GROUP_Y <= STAGED_ROWS;
+    if (always_inside || y < STAGED_ROWS) staged[y * STAGED_PITCH + own_x] = own[k];
+  }
+  UNROLL for (uint k = 0; k < SIDE_LOADS; ++k) {
+    const uint y = (k * GROUP + id) / 2;
+    if (y < STAGED_ROWS) staged[y * STAGED_PITCH + side_x] = side[k];
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const uint x = tile_x + local_x;
-  UNROLL for (uint r = 0; r < ROWS; ++r) {
-    const uint y = local_y * ROWS + r;
-    LOCAL_PTR const REAL* cell = staged + (y + 1) * STAGED_PITCH + local_x + 1;
+  const uint x = tile_x + local_x, first_y = tile_y + local_y * ROWS;
+  const uint own_rows = x < right && first_y < rows ? rows - first_y : 0;
+  LOCAL_PTR const REAL* cell = staged + (local_y * ROWS + 1) * STAGED_PITCH + own_x;
+  __global REAL* result = out + (origin + first_y * pitch + x);
+  UNROLL for (uint r = 0; r < ROWS; ++r, cell += STAGED_PITCH, result += pitch) {
     const REAL updated = UPDATED_CELL(cell - STAGED_PITCH, cell, cell + STAGED_PITCH);
-    if (x < right && tile_y + y < rows) out[origin + (tile_y + y) * pitch + x] = updated;
+    if (r < own_rows) *result = updated;
   }
 }

@@ -8,7 +8,7 @@ template <class Real>
 typename Stencil<Real>::Shape Stencil<Real>::choose_shape(const Params& params,
                                                           StencilVariant variant) {
   if (variant == StencilVariant::tile) {
-    return {params.tune("group_x", 64), params.tune("group_y", 4), 1,
+    return {params.tune("group_x", 128), params.tune("group_y", 2), 1,
             params.tune("rows", 64 / sizeof(Real))};
   }
   return {params.tune("group_x", 64), params.tune("group_y", {.gpu = 4, .cpu = 1}),
@@ -117,7 +117,7 @@ const Registration registration([]() -> std::vector<Benchmark> {
                .small = {4096},
                .large = {16384},
                .sweep = geometric(256, 16384),
-               .awkward = {1, 3, 31, 65},
+               .awkward = {1, 3, 31, 129},
                .rule = Rule::between(1, mebi)};
   using enum StencilVariant;
   return {{"stencil2d", "tile", "f32", {n}, one_step<float, tile>},
