@@ -60,6 +60,13 @@ if(ASSAY_WITH_CUDA)
   endif()
   enable_language(CUDA)
   set(CMAKE_CUDA_STANDARD 17)
+
+  # A toolkit's own OpenCL loader hides the system's at run time, so link the one that will run.
+  get_filename_component(opencl_folder ${OpenCL_LIBRARY} DIRECTORY)
+  set(toolkit_loader ${CUDAToolkit_LIBRARY_DIR}/libOpenCL.so.1)
+  if(EXISTS ${toolkit_loader} AND opencl_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+    set_target_properties(OpenCL::OpenCL PROPERTIES IMPORTED_LOCATION ${toolkit_loader})
+  endif()
 endif()
 
 if(ASSAY_MPI)

@@ -11,7 +11,11 @@ function(assay_tests name folder)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE assay_test_support GTest::gtest_main ${ARGN})
   set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
-  gtest_discover_tests(${name} ${discovery} TEST_FILTER "-*PastTwoToThe31*" PROPERTIES TIMEOUT 900)
+  gtest_discover_tests(${name} ${discovery} TEST_FILTER "-*PastTwoToThe31*:*/fast_clock"
+                       PROPERTIES TIMEOUT 900)
+  # On a shared device, the wait for a turn can be as long as a fast clock's false time.
+  gtest_discover_tests(${name} ${discovery} TEST_FILTER "*/fast_clock"
+                       PROPERTIES TIMEOUT 900 RUN_SERIAL ON)
   # These take most of a GPU's memory, so only one runs at a time.
   gtest_discover_tests(${name} ${discovery} TEST_FILTER "*PastTwoToThe31*"
                        PROPERTIES TIMEOUT 900 RESOURCE_LOCK gpu_memory COST 500)

@@ -88,13 +88,10 @@ std::string package_manager_calls(const std::string& packages) {
   const ScratchFolder tools;
   write_file(tools / "apt-get", "#!/bin/sh\necho \"$*\" >>\"$0.calls\"\n");
   write_file(tools / "sudo", "#!/bin/sh\nexec \"$@\"\n");
+  const std::string library = SOURCE_ROOT "/scripts/lib/setup.sh";
   const std::string script =
       "chmod +x \"$1\"/*; PATH=$1:$PATH; source \"$2\"; install_missing " + packages;
-  EXPECT_EQ(
-      Process({"bash", "-euc", script, "bash", tools.path(), SOURCE_ROOT "/scripts/lib/setup.sh"})
-          .wait()
-          .status,
-      0);
+  EXPECT_EQ(Process({"bash", "-euc", script, "bash", tools.path(), library}).wait().status, 0);
   return read_file(tools / "apt-get.calls");
 }
 
