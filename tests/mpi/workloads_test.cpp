@@ -37,6 +37,19 @@ TEST(ClusterCases, KeepTheirNames) {
   }
 }
 
+// No --device, so that on a GPU both back ends run, as in a user's first job.
+TEST(EveryCase, RunsOnAllRanks) {
+  const Job job =
+      run_job(std::vector(2, Words{ASSAY_MPI_PROGRAM, "--size=tiny", "--benchmark_dry_run"}));
+  EXPECT_EQ(job.status, 0) << job.out << job.err;
+  EXPECT_EQ(job.context().at("assay_status"), "complete");
+  EXPECT_CONTAINS(job.out, " x memcpy");
+  for (const Json& row : job.rows()) {
+    if (row.contains("skipped")) continue;
+    EXPECT_EQ(row.at("rank_times").size(), 2U) << row;
+  }
+}
+
 class TrulyParallel : public testing::TestWithParam<int> {};
 
 // Each rank holds its part against the answer that one process computes from the whole input.
