@@ -58,5 +58,19 @@ INSTANTIATE_TEST_SUITE_P(
                     Fault{"frozen_clock", "clock contradicts", "^$", true}),
     [](const auto& fault) { return fault.param.name; });
 
+TEST(UnexplainedBuildFailure, IsTriedAgainOnPoclAlone) {
+  const auto run = run_for_json({"--benchmark_filter=stream/triad/f32", "--benchmark_dry_run"},
+                                with_fault("fail_first_build"));
+  const bool is_pocl = run.context["opencl_platform"] == "Portable Computing Language";
+  EXPECT_EQ(run.status, is_pocl ? 0 : 1);
+}
+
+TEST(UnexplainedBuildFailure, ThatStaysFailsTheCase) {
+  const auto run = run_for_json({"--benchmark_filter=stream/triad/f32", "--benchmark_dry_run"},
+                                with_fault("fail_builds"));
+  EXPECT_EQ(run.status, 1);
+  EXPECT_CONTAINS(run.rows.at(0).value("error_message", ""), "CL_BUILD_PROGRAM_FAILURE");
+}
+
 }  // namespace
 }  // namespace assay::test

@@ -96,6 +96,17 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
   return nullptr;
 }
 
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
+                      const char* options, void(CL_CALLBACK* notify)(cl_program, void*),
+                      void* user_data) {
+  static int builds = 0;
+  const bool is_first = ++builds == 1;
+  if (fault_is("fail_builds") || (fault_is("fail_first_build") && is_first)) {
+    return CL_BUILD_PROGRAM_FAILURE;
+  }
+  return REAL(clBuildProgram)(program, count, devices, options, notify, user_data);
+}
+
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info which, size_t size, void* value,
                                size_t* size_returned) {
   const cl_int status = REAL(clGetEventProfilingInfo)(event, which, size, value, size_returned);
