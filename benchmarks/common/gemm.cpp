@@ -7,10 +7,10 @@ namespace assay::gemm {
 namespace {
 
 template <class Real>
-const Program& compile(Device& device, const char* file, const Params& params, Defines defines) {
+Defines with_operands(const Params& params, Defines defines = {}) {
   defines.insert(defines.end(), {{"REAL", type_names<Real>.kernel},
                                  {"B_TRANSPOSED", params.is("b", "transposed")}});
-  return device.compile(file, defines);
+  return defines;
 }
 
 template <class Real>
@@ -31,7 +31,7 @@ Trial one_launch(Device& device, const Problem<Real>& problem, const Program& pr
 template <class Real>
 Trial naive(Device& device, const Params& params) {
   const Problem<Real> problem(device, params);
-  return one_launch(device, problem, compile<Real>(device, "gemm_naive.cl", params, {}),
+  return one_launch(device, problem, device.compile("gemm_naive.cl", with_operands<Real>(params)),
                     Grid::covering(problem.n, problem.n, 16, 16));
 }
 
@@ -66,7 +66,7 @@ Trial in_tiles(Device& device, const Params& params, const char* file, const Til
                   {"ITEM_N", t.item_n},
                   {"PACK", pack},
                   {"WHOLE_TILES", n % std::max({t.tile_m, t.tile_n, t.tile_k}) == 0}});
-  return one_launch(device, problem, compile<Real>(device, file, params, defines),
+  return one_launch(device, problem, device.compile(file, with_operands<Real>(params, defines)),
                     {{ceil_div(n, t.tile_n), ceil_div(n, t.tile_m), 1}, {t.group(), 1, 1}});
 }
 
@@ -104,8 +104,9 @@ Trial blocked(Device& device, const Params& params) {
   const std::size_t strips = ceil_div(n, packs * width);
   const Problem<Real> problem(device, params,
                               {.buffers = {bytes_of<Real>(strips, packs, width, n)}});
-  const auto& program = compile<Real>(device, "gemm_blocked.cl", params,
-                                      {{"WIDTH", width}, {"ROWS", rows}, {"PACKS", packs}});
+  const auto& program = device.compile(
+      "gemm_blocked.cl",
+      with_operands<Real>(params, {{"WIDTH", width}, {"ROWS", rows}, {"PACKS", packs}}));
   // A group shares one strip of B, which then stays in the cache.
   const auto grid =
       Grid::covering(strips, ceil_div(n, rows), params.tune("group_x", {.gpu = 8, .cpu = 1}),
