@@ -16,7 +16,7 @@ dependencies:
   - ocl-icd
   - ocl-icd-system # lets the loader see the drivers in /etc/OpenCL/vendors
   - clhpp
-  - pocl
+  - pocl-cpu>=6 # unbounded, the solver picks a release too old for current CPUs
   - openmpi=5
   - gtest
   - gmock
