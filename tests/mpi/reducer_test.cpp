@@ -27,7 +27,7 @@ mpi::Roster cluster(int hosts, int ranks_per_host, int devices_per_host) {
 
 std::string reduced_row(const mpi::Roster& roster, const std::vector<Outcome>& outcomes) {
   CaseResult result{.name = "cuda/case",
-                    .rows = {{.iterations = 100, .seconds = 1, .fields = {{"peak_share", 0.4}}}},
+                    .rows = {{.iterations = 100, .seconds = 1, .fields = {{"wall_time", 4e9}}}},
                     .fields = {{"bytes", 1e6}, {"clock", "device"}}};
   mpi::reduce_outcomes(roster, "cuda", outcomes, result);
   return make_json_format({})->body(result);
@@ -48,13 +48,13 @@ TEST(Reducer, GivesKnownStatistics) {
   EXPECT_EQ(row.at("warning"), "rank 2 on node1 (GPU, cuda:0): hot");
 }
 
-TEST(Reducer, WarnsWhenRanksOnOneDeviceAddUpToMoreThanItsPeak) {
-  const auto warns = [](const mpi::Roster& roster) {
+TEST(Reducer, CountsRanksThatTakeTurnsOverTheWholeWait) {
+  const auto aggregate = [](const mpi::Roster& roster) {
     const std::vector<Outcome> outcomes(roster.members().size(), {.seconds = {1}});
-    return contains(reduced_row(roster, outcomes), "more than their device's peak");
+    return Json::parse(reduced_row(roster, outcomes)).at("aggregate_bytes_per_second");
   };
-  EXPECT_TRUE(warns(cluster(1, 3, 1)));
-  EXPECT_FALSE(warns(cluster(1, 4, 2)));
+  EXPECT_EQ(aggregate(cluster(1, 4, 1)), 1e6);
+  EXPECT_EQ(aggregate(cluster(1, 3, 2)), 1.5e6);  // one of the three has a device to itself
 }
 
 TEST(Reducer, KeepsTheRowOfTenThousandRanksSmall) {

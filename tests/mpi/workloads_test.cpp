@@ -47,6 +47,8 @@ TEST(EveryCase, RunsOnAllRanks) {
   for (const Json& row : job.rows()) {
     if (row.contains("skipped")) continue;
     EXPECT_EQ(row.at("rank_times").size(), 2U) << row;
+    if (!contains(row.at("name"), "/stream/triad/")) continue;
+    EXPECT_GE(row.at("wall_time"), 0.9 * row.at("max_time").get<double>() - 20e3) << row;
   }
 }
 
