@@ -5,8 +5,11 @@
 #include "tools/compare/anonymise.hpp"
 #include "tools/compare/backends.hpp"
 #include "tools/compare/export.hpp"
+#include "tools/compare/fleet_members.hpp"
 #include "tools/compare/parse_results.hpp"
 #include "tools/compare/portability.hpp"
+#include "tools/compare/report/sections.hpp"
+#include "tools/compare/text.hpp"
 
 namespace assay::compare {
 namespace {
@@ -225,7 +228,7 @@ TEST(CompareExport, AnonymisedResultsHoldNoSecretAndStillRead) {
       {"name": "cuda/b", "error_occurred": true, "error_message": "secret1:4 (GPU-secret, 0000:5ec:0) at '/secret/x.cl' 3 GB/s",
        "failed_ranks": [{"rank": 1, "message": "on secret2."}]}]})",
       "/secret/run.json");
-  anonymise({&runs});
+  anonymise({&runs}, Identities::dropped);
   for (const auto write : {export_assay, export_gbench, export_github, export_csv}) {
     EXPECT_FALSE(has(exported(write, runs), "secret"));
   }
@@ -236,6 +239,42 @@ TEST(CompareExport, AnonymisedResultsHoldNoSecretAndStillRead) {
   EXPECT_EQ(again.cases[0].rank_times, (std::vector<double>{1, 2}));
   EXPECT_EQ(again.cases[1].message, "host-1:4 ((id), (id)) at '(path)' 3 GB/s");
   EXPECT_EQ(again.cases[1].rank_messages.at(1), "on host-2.");
+}
+
+TEST(CompareAnonymise, NumberedCardsStayApartAndKeepTheirRuns) {
+  const auto run_on = [](const std::string& uuid) {
+    return run_of({timed("cuda/a", 1), timed("opencl/a", 1)}, {{"host_name", "secret"},
+                                                               {"cuda_device", "H100"},
+                                                               {"cuda_uuid", uuid},
+                                                               {"opencl_device", "H100"},
+                                                               {"opencl_uuid", uuid}});
+  };
+  Runs runs{run_on("secret-a"), run_on("secret-b"), run_on("secret-a")};
+  anonymise({&runs}, Identities::numbered);
+  std::multiset<std::string> cards;
+  for (const Member& member : members_of(runs)) cards.insert(member.card());
+  EXPECT_EQ(cards, (std::multiset<std::string>{"host-1\nid-1", "host-1\nid-1", "host-1\nid-2",
+                                               "host-1\nid-2"}));
+}
+
+TEST(CompareText, WritesRatiosWithNoFalsePrecision) {
+  EXPECT_EQ(format_factor(1.0314), "1.031×");
+  EXPECT_EQ(format_factor(87.026), "87.0×");
+  EXPECT_EQ(format_factor(17356.141), "17356×");
+  EXPECT_EQ(format_change(0.99999), "+0.0%");
+  EXPECT_EQ(format_change(0.999), "-0.1%");
+}
+
+TEST(CompareReport, SaysWhenStreamSettingsRanAtDifferentSizes) {
+  Case flat = timed("opencl/stream/triad_flat/f32/n:1024", 10, {{"bytes", 1e3}});
+  flat.texts.set("label", "fits in cache");
+  const Runs runs{run_of({flat, timed("opencl/stream/triad/f32/n:4096", 90, {{"bytes", 4e3}}),
+                          timed("opencl/stream/triad/f32/n:4096/width:2", 99, {{"bytes", 4e3}})})};
+  const Section section = stream_settings_section(platforms_of(runs));
+  const std::string table = printed({.tables = section.tables});
+  EXPECT_TRUE(has(table, "flat, n:1024, in cache"));
+  EXPECT_TRUE(has(table, "ndrange, n:4096 "));
+  EXPECT_FALSE(has(table, "default, n:"));
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ bool is_identity(std::string_view key) {
 
 class Anonymiser {
  public:
-  explicit Anonymiser(const std::vector<Run*>& runs) {
+  Anonymiser(const std::vector<Run*>& runs, Identities identities) : identities_(identities) {
     std::size_t hosts = 0;
     for (const Run* run : runs) {
       learn(run->context, hosts);
@@ -26,7 +26,7 @@ class Anonymiser {
   }
 
   void clean(Run& run) const {
-    if (one_host_) run.context.erase("host_name");
+    if (one_host_ && identities_ == Identities::dropped) run.context.erase("host_name");
     clean(run.context);
     std::erase_if(run.context_json, [](const auto& entry) {  // free-form lists may hold anything
       return entry.second.find('"') != std::string::npos && entry.first != "caches";
@@ -40,10 +40,17 @@ class Anonymiser {
   }
 
  private:
+  // Whether the key stays, with a stand-in for its value.
+  bool is_kept(std::string_view key) const {
+    return is_host(key) || (is_identity(key) && identities_ == Identities::numbered);
+  }
+
   void learn(const Facts& facts, std::size_t& hosts) {
     for (const auto& [key, value] : facts) {
       if (value.empty() || stand_ins_.contains(value)) continue;
-      if (is_identity(key)) stand_ins_[value] = "(id)";
+      if (is_identity(key)) {
+        stand_ins_[value] = is_kept(key) ? fmt::format("id-{}", ++ids_) : "(id)";
+      }
       if (!is_host(key)) continue;
       const std::string alias = stand_ins_[value] = fmt::format("host-{}", ++hosts);
       stand_ins_.try_emplace(value.substr(0, value.find('.')), alias);
@@ -51,12 +58,12 @@ class Anonymiser {
   }
 
   void clean(Facts& facts) const {
-    std::erase_if(facts, [](const auto& entry) {
-      return is_identifying(entry.first) && !is_host(entry.first);
+    std::erase_if(facts, [&](const auto& entry) {
+      return is_identifying(entry.first) && !is_kept(entry.first);
     });
     for (auto& [key, value] : facts) {
       // A host may be called "gpu" or "cuda": the facts that results are matched by stay whole.
-      if (is_host(key) && !value.empty()) {
+      if (is_kept(key) && !value.empty()) {
         value = stand_ins_.at(value);
       } else if (!key.ends_with("_device") && !key.ends_with("_device_type") &&
                  key != "assay_size") {
@@ -112,7 +119,9 @@ class Anonymiser {
     return result;
   }
 
+  Identities identities_;
   Facts stand_ins_;
+  std::size_t ids_ = 0;
   bool one_host_ = true;
 };
 
@@ -122,12 +131,12 @@ bool is_identifying(std::string_view key) {
   return is_host(key) || is_identity(key) || is_one_of(key, {"executable", "assay_command_line"});
 }
 
-void anonymise(const std::vector<Runs*>& sides) {
+void anonymise(const std::vector<Runs*>& sides, Identities identities) {
   std::vector<Run*> runs;
   for (Runs* side : sides) {
     for (Run& run : *side) runs.push_back(&run);
   }
-  const Anonymiser anonymiser(runs);
+  const Anonymiser anonymiser(runs, identities);
   for (std::size_t i = 0; i < runs.size(); ++i) {
     anonymiser.clean(*runs[i]);
     runs[i]->path = fmt::format("run-{}", i + 1);

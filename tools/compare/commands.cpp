@@ -148,7 +148,10 @@ int carry_out(const Request& request, std::ostream& out, std::ostream& err) {
     refuse_to_overwrite(request.output, *runs);
   const bool needs_ceilings = request.command == "portability" || request.export_to == "p3";
   if (!needs_ceilings && request.command != "ab") select(request.filter, inputs);
-  if (request.anonymise) anonymise({&inputs.runs, &inputs.reference});
+  if (request.anonymise) {
+    anonymise({&inputs.runs, &inputs.reference},
+              request.command == "report" ? Identities::numbered : Identities::dropped);
+  }
 
   int status = exit_nothing_found;
   const auto write = [&](std::ostream& to) {

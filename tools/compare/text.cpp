@@ -101,9 +101,14 @@ std::string format_si(double value, std::string_view unit) {
 }
 
 std::string format_percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
-std::string format_change(double ratio) { return fmt::format("{:+.1f}%", 100 * (ratio - 1)); }
+std::string format_change(double ratio) {
+  const std::string text = fmt::format("{:+.1f}%", 100 * (ratio - 1));
+  return text == "-0.0%" ? "+0.0%" : text;
+}
 
-std::string format_factor(double ratio) { return fmt::format("{:.3f}×", ratio); }
+std::string format_factor(double ratio) {
+  return fmt::format("{:.{}f}×", ratio, ratio < 10 ? 3 : ratio < 100 ? 1 : 0);
+}
 
 std::string shortened(std::string_view text) {
   constexpr std::size_t longest_text = 400;

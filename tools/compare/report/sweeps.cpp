@@ -136,17 +136,23 @@ std::string take_setting(CaseName& name, const std::string& axis) {
 
 using BySize = std::map<double, Settings>;
 
-// All at the largest size that they share; with none in common, each at its own largest.
+// All at the largest size that they share. With none in common, each is at its own largest and
+// says so, since the size may then matter more than the setting.
 Settings at_one_size(const BySize& by_size) {
-  Settings largest;
+  std::map<std::string, std::pair<double, const Case*>> largest;
   for (const auto& [size, settings] : by_size) {
-    for (const auto& [value, result] : settings) largest[value] = result;
+    for (const auto& [value, result] : settings) largest[value] = {size, result};
   }
-  const Settings* shared = &largest;
-  for (const auto& [size, settings] : by_size) {
-    if (settings.size() == largest.size()) shared = &settings;
+  for (auto at = by_size.rbegin(); at != by_size.rend(); ++at) {
+    if (at->second.size() == largest.size()) return at->second;
   }
-  return *shared;
+  Settings apart;
+  for (const auto& [value, entry] : largest) {
+    const auto& [size, result] = entry;
+    apart[fmt::format("{}, n:{:.0f}{}", value, size, result->fits_in_cache() ? ", in cache" : "")] =
+        result;
+  }
+  return apart;
 }
 
 OrderedGroups<Settings> settings_of(const Platform& platform, const std::string& axis) {
