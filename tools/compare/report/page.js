@@ -14,6 +14,12 @@ function tableElement(table) {
   const count = html("small");
   const filter = html("input", { type: "search", placeholder: "Filter", "aria-label": `Filter ${table.title}` });
   const kindOf = (column) => ({ class: table.columns[column].numeric ? "numeric" : "" });
+  const longestName = 44; // longer text is prose, and may wrap
+  const drawCell = (cell, column) => {
+    const drawn = html("td", kindOf(column), textOf(cell));
+    drawn.classList.toggle("short", drawn.textContent.length <= longestName);
+    return drawn;
+  };
   const draw = () => {
     const words = filter.value.toLowerCase().split(/\s+/);
     const matches = table.rows.filter((row) => {
@@ -21,7 +27,7 @@ function tableElement(table) {
       return words.every((word) => text.includes(word));
     });
     const drawn = matches.slice(0, mostDrawn);
-    body.replaceChildren(...drawn.map((row) => html("tr", {}, ...row.map((cell, i) => html("td", kindOf(i), textOf(cell))))));
+    body.replaceChildren(...drawn.map((row) => html("tr", {}, ...row.map((cell, i) => drawCell(cell, i)))));
     count.textContent = drawn.length < table.total ? `${drawn.length} of ${table.total} rows` : "";
     if (table.rows.length < table.total) count.append(`; this page holds the first ${table.rows.length}`);
   };
