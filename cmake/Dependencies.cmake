@@ -42,6 +42,11 @@ endif()
 assay_decide(CUDA "${cuda_found}" "toolkit ${CUDAToolkit_VERSION}"
              "install CUDA Toolkit 12 or later, or set CUDAToolkit_ROOT")
 if(ASSAY_WITH_CUDA)
+  # CMake has NVRTC depend on the driver's library, without which the programs must still start.
+  get_property(nvrtc_needs TARGET CUDA::nvrtc PROPERTY INTERFACE_LINK_LIBRARIES)
+  list(REMOVE_ITEM nvrtc_needs CUDA::cuda_driver)
+  set_property(TARGET CUDA::nvrtc PROPERTY INTERFACE_LINK_LIBRARIES ${nvrtc_needs})
+
   # nvcc compiles only the CUB rows, which are tuned for each architecture and slow to compile.
   # One target comes with PTX, so that later cards run it too.
   if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
