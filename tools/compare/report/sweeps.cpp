@@ -143,9 +143,10 @@ Settings at_one_size(const BySize& by_size) {
   for (const auto& [size, settings] : by_size) {
     for (const auto& [value, result] : settings) largest[value] = {size, result};
   }
-  for (auto at = by_size.rbegin(); at != by_size.rend(); ++at) {
-    if (at->second.size() == largest.size()) return at->second;
-  }
+  const auto shared = std::find_if(by_size.rbegin(), by_size.rend(), [&](const auto& entry) {
+    return entry.second.size() == largest.size();
+  });
+  if (shared != by_size.rend()) return shared->second;
   Settings apart;
   for (const auto& [value, entry] : largest) {
     const auto& [size, result] = entry;
