@@ -49,6 +49,9 @@ TEST(EveryCase, RunsOnAllRanks) {
     EXPECT_EQ(row.at("rank_times").size(), 2U) << row;
     if (!contains(row.at("name"), "/stream/triad/")) continue;
     EXPECT_GE(row.at("wall_time"), 0.9 * row.at("max_time").get<double>() - 20e3) << row;
+    if (!contains(row.value("label", ""), "ranks share a device")) continue;
+    const double both = 2e9 * row.at("bytes").get<double>() / row.at("wall_time").get<double>();
+    EXPECT_NEAR(row.at("aggregate_bytes_per_second"), both, 1e-9 * both) << row;
   }
 }
 
