@@ -113,8 +113,7 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info which, size_t s
   if (status != CL_SUCCESS || value == nullptr) return status;
   auto& stamp = *static_cast<cl_ulong*>(value);
   if (fault_is("slow_clock")) stamp = stamp / 4 * 3;
-  // A smaller factor can hide in the host's own delays, and so does not fail every case every time.
-  if (fault_is("fast_clock")) stamp *= 50;
+  if (fault_is("fast_clock")) stamp *= 2;
   if (fault_is("frozen_clock")) stamp = 1;
   return status;
 }

@@ -43,6 +43,15 @@ TEST(ClockAudit, ForgivesABusyHostAndNotASlowClock) {
   EXPECT_THROW(audit(0, 0), FalseClock);
 }
 
+TEST(ClockAudit, DoesNotTrustOneShortBatchThatAgrees) {
+  // A clock twice too fast agrees with the host whenever the host's delay equals the work.
+  ClockAudit audit(true);
+  EXPECT_TRUE(audit.doubts({}, {.seconds = 4e-3, .host_seconds = 4e-3}));
+  audit.extend(4e-3);
+  EXPECT_FALSE(audit.doubts({}, {.seconds = 8e-3, .host_seconds = 8e-3}));
+  EXPECT_FALSE(ClockAudit(true).doubts({}, {.seconds = 0.04, .host_seconds = 0.04}));
+}
+
 TEST(Rates, OnlyAnUncachedRateAboveThePeakIsFlagged) {
   const Trial trial{.work = {.bytes = 3352e9}};
   for (const std::size_t footprint : {mebi, gibi}) {
