@@ -6,6 +6,7 @@
 //                            groups per compute unit where the compiler takes such a hint (0: none)
 //   FUNCTION                 a helper
 //   LOCAL, LOCAL_PTR         a variable in local memory, and a pointer into it
+//   LOCAL_ADDRESS(p)         such a pointer as the 32-bit number that inline PTX takes
 //   CONSTANT, CONSTANT_PTR   a table in constant memory, and a pointer into it
 //   VECTOR(T, n)             n = 1, 2, 4, 8 or 16 of T, with + - * and fma; a scalar converts to it
 //   LANE(T, v, i)            element i of the private vector v
@@ -33,6 +34,7 @@ typedef uint uint1;
 #define FUNCTION static inline __attribute__((always_inline))
 #define LOCAL __local
 #define LOCAL_PTR __local
+#define LOCAL_ADDRESS(p) ((uint)(size_t)(p))
 #define CONSTANT __constant
 #define CONSTANT_PTR __constant
 #define VECTOR(T, n) PASTE(T, n)
@@ -44,6 +46,7 @@ typedef uint uint1;
 #define FUNCTION static __device__ __forceinline__
 #define LOCAL __shared__
 #define LOCAL_PTR
+#define LOCAL_ADDRESS(p) ((uint)__cvta_generic_to_shared(p))
 #define CONSTANT __constant__ const
 #define CONSTANT_PTR const
 #define VECTOR(T, n) typename VectorOf<T, n>::type

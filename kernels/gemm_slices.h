@@ -1,94 +1,123 @@
-// How the tiled products move data. They compute C = alpha A B + beta C on n by n row-major
-// matrices; if B_TRANSPOSED, `b` holds the transpose of B.
+// How a group's two panels pass through local memory. It has two sides, so that the next slice
+// arrives while this one is multiplied. Data moves in 16-byte packs of PACK elements.
 //
-// A group computes TILE_M by TILE_N of C, and a work-item keeps ITEM_M by ITEM_N sums in registers.
-// Slices of A and B, TILE_K deep, pass through local memory. There are two of each, so that the
-// next slice is fetched while this one is multiplied. Data moves in 16-byte packs of PACK elements.
-// All these are powers of two. WHOLE_TILES says that the tiles divide n, so no access needs a guard.
+// With BULK_COPY, NVIDIA's copy engine moves the slices. That matters because the multiply-adds
+// need all of the register file's bandwidth. Otherwise the work-items carry them in registers.
+#include "gemm_panels.h"
+
 typedef VECTOR(REAL, PACK) Pack;
 
-#define GROUP (TILE_M * TILE_N / (ITEM_M * ITEM_N))
-// Packs of a slice that each work-item fetches.
-#define PACKS(extent) ((extent) * TILE_K / PACK / GROUP)
-// The padding of a slice's rows spreads accesses along k over the banks.
-#define PITCH(extent) ((extent) + 4)
+// In packs.
+#define A_LINE (A_PITCH / PACK)
+#define B_LINE (B_PITCH / PACK)
+#define A_SLICE (TILE_K * A_LINE)
+#define B_SLICE (TILE_K * B_LINE)
+#define SHARE(slice) (((slice) + GROUP - 1) / GROUP)
 
-// One of the two matrices, as this group sees it.
 typedef struct {
-  uint extent;   // of the tile, across k
-  bool along_k;  // its rows run along k, so that it is transposed on the way to local memory
-  uint first;    // where the tile starts, across k
-} Operand;
+  Pack a[2 * A_SLICE], b[2 * B_SLICE];
+  ulong arrival;  // the copy engine's signal
+} Slices;
 
-// Where a pack lies in a slice. place(i + j) = place(i) + place(j) when i and j share no bit.
+// A work-item's view of the slices still to come.
 typedef struct {
-  uint k, across;
-} Place;
+  __global const Pack *a, *b;
+  uint left;
+  Pack a_share[SHARE(A_SLICE)], b_share[SHARE(B_SLICE)];
+} Feed;
 
-FUNCTION Place place(Operand x, uint pack) {
-  // Along k, two neighbours share a 32-byte sector.
-  const Place along = {(pack % 2 + pack / (2 * x.extent) * 2) * PACK, pack / 2 % x.extent};
-  const Place across = {pack / (x.extent / PACK), pack % (x.extent / PACK) * PACK};
-  return x.along_k ? along : across;
+#if BULK_COPY
+
+FUNCTION void prepare_copies(LOCAL_PTR Slices* slices) {
+  if (get_local_id(0) == 0) {
+    asm volatile("mbarrier.init.shared.b64 [%0], 1; fence.proxy.async.shared::cta;"
+                 :
+                 : "r"(LOCAL_ADDRESS(&slices->arrival))
+                 : "memory");
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-FUNCTION size_t offset(Operand x, uint k, uint across, uint n) {
-  return x.along_k ? (size_t)across * n + k : (size_t)k * n + across;
+FUNCTION void copy_in_bulk(LOCAL_PTR Pack* to, __global const Pack* from, uint packs, uint signal) {
+  asm volatile(
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+      :
+      : "r"(LOCAL_ADDRESS(to)), "l"(from), "r"(16 * packs), "r"(signal)
+      : "memory");
 }
 
-// This work-item's first pack at depth 0.
-FUNCTION __global const REAL* own_start(__global const REAL* matrix, Operand x, uint n) {
-  const Place first = place(x, get_local_id(0));
-  return matrix + offset(x, first.k, x.first + first.across, n);
+FUNCTION void start_copy(Feed* feed, LOCAL_PTR Slices* slices, uint side) {
+  if ((uint)get_local_id(0) != 0) return;
+  const uint signal = LOCAL_ADDRESS(&slices->arrival);
+  asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;"
+               :
+               : "r"(signal), "r"(16 * (A_SLICE + B_SLICE))
+               : "memory");
+  copy_in_bulk(slices->a + side * A_SLICE, feed->a, A_SLICE, signal);
+  copy_in_bulk(slices->b + side * B_SLICE, feed->b, B_SLICE, signal);
 }
 
-// Global memory to registers: this work-item's packs of the slice at `depth`, with zeros outside
-// the matrix.
-FUNCTION void fetch(Pack* packs, Operand x, __global const REAL* own, uint depth, uint n) {
-  const Place first = place(x, get_local_id(0));
-  own += offset(x, depth, 0, n);
-  UNROLL for (int p = 0; p < PACKS(x.extent); ++p) {
-    const Place step = place(x, p * GROUP);
-    __global const REAL* at = own + offset(x, step.k, step.across, n);
-    if (WHOLE_TILES) {
-      packs[p] = *(__global const Pack*)at;
-      continue;
-    }
-    UNROLL for (int i = 0; i < PACK; ++i) {
-      const uint k = depth + first.k + step.k + (x.along_k ? i : 0);
-      const uint across = x.first + first.across + step.across + (x.along_k ? 0 : i);
-      LANE(REAL, packs[p], i) = k < n && across < n ? at[i] : 0;
-    }
+// The signal's phase flips with every slice, as the side does.
+FUNCTION void finish_copy(Feed* feed, LOCAL_PTR Slices* slices, uint side) {
+  asm volatile(
+      "{ .reg .pred done;\n"
+      "  again: mbarrier.try_wait.parity.shared.b64 done, [%0], %1;\n"
+      "  @!done bra again; }"
+      :
+      : "r"(LOCAL_ADDRESS(&slices->arrival)), "r"(side)
+      : "memory");
+}
+
+#else
+
+// Whether this work-item's share of a slice has a pack number i.
+FUNCTION bool carries(uint slice, uint i) {
+  return slice % GROUP == 0 || i * GROUP + (uint)get_local_id(0) < slice;
+}
+
+FUNCTION void load_share(Pack* share, __global const Pack* from, uint slice) {
+  from += get_local_id(0);
+  UNROLL for (uint i = 0; i < SHARE(slice); ++i) {
+    if (carries(slice, i)) share[i] = from[i * GROUP];
   }
 }
 
-// Registers to local memory, where a row of a slice always runs across k.
-FUNCTION void store(LOCAL_PTR REAL* slice, Operand x, const Pack* packs) {
-  const uint pitch = PITCH(x.extent);
-  const Place first = place(x, get_local_id(0));
-  slice += first.k * pitch + first.across;
-  UNROLL for (int p = 0; p < PACKS(x.extent); ++p) {
-    const Place step = place(x, p * GROUP);
-    LOCAL_PTR REAL* at = slice + step.k * pitch + step.across;
-    if (x.along_k) {
-      UNROLL for (int i = 0; i < PACK; ++i) at[i * pitch] = LANE(REAL, packs[p], i);
-    } else {
-      *(LOCAL_PTR Pack*)at = packs[p];
-    }
+FUNCTION void store_share(LOCAL_PTR Pack* to, const Pack* share, uint slice) {
+  to += get_local_id(0);
+  UNROLL for (uint i = 0; i < SHARE(slice); ++i) {
+    if (carries(slice, i)) to[i * GROUP] = share[i];
   }
 }
 
-// Applies PACK sums to c[row][column] and the elements after it.
-FUNCTION void update(__global REAL* c, uint row, uint column, uint n, const REAL* sum, REAL alpha,
-                     REAL beta) {
-  __global REAL* at = c + (size_t)row * n + column;
-  if (WHOLE_TILES) {
-    Pack product;
-    UNROLL for (int i = 0; i < PACK; ++i) LANE(REAL, product, i) = alpha * sum[i];
-    *(__global Pack*)at = product + beta * *(__global Pack*)at;
-  } else {
-    UNROLL for (int i = 0; i < PACK; ++i) {
-      if (row < n && column + i < n) at[i] = alpha * sum[i] + beta * at[i];
-    }
-  }
+FUNCTION void prepare_copies(LOCAL_PTR Slices* slices) {}
+
+FUNCTION void start_copy(Feed* feed, LOCAL_PTR Slices* slices, uint side) {
+  load_share(feed->a_share, feed->a, A_SLICE);
+  load_share(feed->b_share, feed->b, B_SLICE);
+}
+
+FUNCTION void finish_copy(Feed* feed, LOCAL_PTR Slices* slices, uint side) {
+  store_share(slices->a + side * A_SLICE, feed->a_share, A_SLICE);
+  store_share(slices->b + side * B_SLICE, feed->b_share, B_SLICE);
+}
+
+#endif
+
+FUNCTION void start_feed(Feed* feed, LOCAL_PTR Slices* slices, __global const Pack* a_panels,
+                         __global const Pack* b_panels, Tile tile, uint n) {
+  feed->left = slice_count(n);
+  feed->a = a_panels + (size_t)tile.row * feed->left * A_SLICE;
+  feed->b = b_panels + (size_t)tile.column * feed->left * B_SLICE;
+  prepare_copies(slices);
+  start_copy(feed, slices, 0);
+}
+
+// Waits until the next slice is on this side, and sends for the one after it. Sides alternate
+// from 0, and the whole group makes every call together.
+FUNCTION void await_slice(Feed* feed, LOCAL_PTR Slices* slices, uint side) {
+  finish_copy(feed, slices, side);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  feed->a += A_SLICE;
+  feed->b += B_SLICE;
+  if (--feed->left > 0) start_copy(feed, slices, side ^ 1);
 }

@@ -210,6 +210,26 @@ TEST_P(Algorithm, IsRightAroundTheEndOfEveryTile) {
   }
 }
 
+TEST_P(Algorithm, TiledGemmIsRightInOtherTilingsAndRefusesUnevenOnes) {
+  const Selection selection{.backends = {device().info().backend},
+                            .axes = {{"n", {"545"}}},
+                            .filter = "/gemm/tiled/f64/n:545/m"};
+  const Case selected = select_cases(registry(), selection).at(0);
+  // 545 rows make a whole band of these tiles and part of another. Neither slice divides evenly
+  // among the 32 work-items.
+  Tuning tuning = natural_tuning(device());
+  tuning.overrides = {{"tile_m", 24}, {"item_m", 6}, {"tile_n", 96}, {"item_n", 12}, {"tile_k", 5}};
+  const auto prepare = [&] {
+    return selected.benchmark->prepare(device(), Params(selected.point, tuning));
+  };
+  for (const std::uint64_t path : {1, 2}) {
+    tuning.overrides["copy_path"] = path;
+    EXPECT_NO_THROW(run_and_check(prepare())) << "copy_path=" << path;
+  }
+  tuning.overrides["tile_n"] = 128;
+  EXPECT_THROW(prepare(), Skip);
+}
+
 TEST_P(Algorithm, IsRightPastTwoToThe31Elements) {
   if (device().info().kind != DeviceKind::gpu || device().free_bytes() < 60 * gibi) {
     GTEST_SKIP() << "needs a GPU with 60 GiB free";
