@@ -6,18 +6,20 @@
 
 // Local memory to registers: a work-item's `count` elements of a line. They are packs spread evenly
 // over the line, which `items` work-items share.
-FUNCTION void read_fragment(Pack* fragment, int count, LOCAL_PTR const Pack* first, int items) {
-  UNROLL for (int i = 0; i < count / PACK; ++i) fragment[i] = first[i * items];
+FUNCTION void read_fragment(REAL* fragment, int count, LOCAL_PTR const Pack* first, int items) {
+  UNROLL for (int i = 0; i < count / PACK; ++i) {
+    Pack pack = first[i * items];
+    UNROLL for (int j = 0; j < PACK; ++j) fragment[i * PACK + j] = LANE(REAL, pack, j);
+  }
 }
 
 // Row by row, back and forth, so that each multiply-add shares an operand with the one before and
 // reads only two from the register file.
-FUNCTION void add_outer_product(REAL sum[ITEM_M][ITEM_N], const Pack* a, const Pack* b) {
+FUNCTION void add_outer_product(REAL sum[ITEM_M][ITEM_N], const REAL* a, const REAL* b) {
   UNROLL for (int i = 0; i < ITEM_M; ++i) {
     UNROLL for (int step = 0; step < ITEM_N; ++step) {
       const int j = i % 2 == 0 ? step : ITEM_N - 1 - step;
-      sum[i][j] =
-          fma(LANE(REAL, a[i / PACK], i % PACK), LANE(REAL, b[j / PACK], j % PACK), sum[i][j]);
+      sum[i][j] = fma(a[i], b[j], sum[i][j]);
     }
   }
 }
@@ -38,10 +40,7 @@ void gemm(__global REAL* restrict c, __global const Pack* restrict a_panels,
 
   // Each line is read a step before it is multiplied, starting with a line of zeros. A register is
   // then refilled as soon as it is free, and no step waits for local memory.
-  Pack a[ITEM_M / PACK], b[ITEM_N / PACK];
-  UNROLL for (int i = 0; i < ITEM_M / PACK; ++i) a[i] = (REAL)0;
-  UNROLL for (int j = 0; j < ITEM_N / PACK; ++j) b[j] = (REAL)0;
-  REAL sum[ITEM_M][ITEM_N] = {{0}};
+  REAL a[ITEM_M] = {0}, b[ITEM_N] = {0}, sum[ITEM_M][ITEM_N] = {{0}};
 
   LOCAL_PTR const Pack* a_line = slices.a + item_row;
   LOCAL_PTR const Pack* b_line = slices.b + item_column;

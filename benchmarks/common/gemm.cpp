@@ -105,7 +105,7 @@ Trial in_tiles(Device& device, const Params& params, const char* file, const Til
 /// Slices that need no registers on their way can be deeper, and leave room for more sums.
 template <class Real>
 Tiling default_tiling(bool for_cpu, bool bulk_copy) {
-  if (for_cpu) return {32, 64, 8, 8, 8, bulk_copy};
+  if (for_cpu) return {32, 64, 16, 8, 8, bulk_copy};
   if (sizeof(Real) == 4) return {128, 128, bulk_copy ? 20U : 8U, 16, 8, bulk_copy};
   return bulk_copy ? Tiling{128, 96, 12, 8, 12, true} : Tiling{128, 128, 8, 8, 8, false};
 }
@@ -123,7 +123,7 @@ Trial tiled(Device& device, const Params& params) {
   const std::size_t gpu_steps = !is_f32 ? 1 : t.bulk_copy ? 5 : 8;
   return in_tiles<Real>(device, params, "gemm_tiled.cl", t,
                         {{"RESIDENT", is_f32 ? 2 : 1},
-                         {"UNROLLED_STEPS", params.tune("steps", {.gpu = gpu_steps, .cpu = 8})}});
+                         {"UNROLLED_STEPS", params.tune("steps", {.gpu = gpu_steps, .cpu = 16})}});
 }
 
 Trial tensor(Device& device, const Params& params) {
