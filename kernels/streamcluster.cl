@@ -1,5 +1,6 @@
 // What each point would gain or lose by moving from its centre to the candidate. Coordinates are
-// dimension-major. All arrays are padded to `packs` packs, and a work-item takes WIDTH points.
+// dimension-major. All arrays are padded to `packs` packs of WIDTH points. A work-item takes RUN
+// consecutive packs, since a CPU's prefetcher needs a long stretch of each row.
 typedef VECTOR(float, WIDTH) Pack;
 typedef VECTOR(uint, WIDTH) Indices;
 typedef struct {
@@ -16,23 +17,29 @@ void pgain(__global Pack* restrict gains, __global Flags* restrict flags,
     target[j] = ((__global const float*)(coordinates + j * packs))[candidate];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  const ulong pack = get_global_id(0);
-  if (pack >= packs) return;
+  const ulong first = get_global_id(0) * RUN;
+  if (first >= packs) return;
+  const uint count = RUN == 1 || first + RUN <= packs ? RUN : (uint)(packs - first);
 
-  Pack distance = 0;
+  Pack distance[RUN];
+  for (uint p = 0; p < count; ++p) distance[p] = 0;
   UNROLL_BY(IN_FLIGHT) for (uint j = 0; j < DIMENSIONS; ++j) {
-    const Pack difference = coordinates[j * packs + pack] - target[j];
-    distance += difference * difference;
+    for (uint p = 0; p < count; ++p) {
+      const Pack difference = coordinates[j * packs + first + p] - target[j];
+      distance[p] += difference * difference;
+    }
   }
 
-  Pack gain = weights[pack] * distance - costs[pack];
-  Indices centre = centres[pack];
-  Flags moves;
-  UNROLL for (int i = 0; i < WIDTH; ++i) {
-    // Rounding must not make a point want to leave the candidate for the candidate.
-    if (LANE(uint, centre, i) == candidate) LANE(float, gain, i) = 0;
-    moves.of[i] = LANE(float, gain, i) < 0;
+  for (uint p = 0; p < count; ++p) {
+    Pack gain = weights[first + p] * distance[p] - costs[first + p];
+    Indices centre = centres[first + p];
+    Flags moves;
+    UNROLL for (int i = 0; i < WIDTH; ++i) {
+      // Rounding must not make a point want to leave the candidate for the candidate.
+      if (LANE(uint, centre, i) == candidate) LANE(float, gain, i) = 0;
+      moves.of[i] = LANE(float, gain, i) < 0;
+    }
+    gains[first + p] = gain;
+    flags[first + p] = moves;
   }
-  gains[pack] = gain;
-  flags[pack] = moves;
 }

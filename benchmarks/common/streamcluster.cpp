@@ -133,13 +133,19 @@ Trial pgain(Device& device, const Params& params) {
        .local_bytes = bytes_of<float>(dimensions)});
   const std::size_t width = params.tune("width", {.gpu = 4, .cpu = 16});
   if (16 % width != 0) throw Skip("--tune: width must divide 16");
-  const std::size_t group = params.tune("group", 256);
+  const std::size_t group = params.tune("group", {.gpu = 256, .cpu = 1});
+  const std::size_t run = params.tune("run", {.gpu = 1, .cpu = 512});
+  // On a CPU, a group's distances lie on one thread's stack.
+  if (group * run * width > 64 * kibi)
+    throw Skip("--tune: group x run x width must not exceed 65536");
+  const std::size_t in_flight = params.tune("in_flight", {.gpu = 8, .cpu = 1});
   const auto kernel = device
                           .compile("streamcluster.cl", {{"DIMENSIONS", dimensions},
                                                         {"WIDTH", width},
+                                                        {"RUN", run},
                                                         {"GROUP", group},
                                                         {"RESIDENT", params.tune("resident", 4)},
-                                                        {"IN_FLIGHT", params.tune("in_flight", 8)}})
+                                                        {"IN_FLIGHT", in_flight}})
                           .kernel("pgain");
 
   clustering->assign();
@@ -159,8 +165,8 @@ Trial pgain(Device& device, const Params& params) {
       .reset = poisoning(gains, flags),
       .run =
           [=] {
-            kernel(Grid::covering(pitch / width, group), gains, flags, coordinates, weights, costs,
-                   centres, clustering->candidate(), pitch / width);
+            kernel(Grid::covering(ceil_div(pitch / width, run), group), gains, flags, coordinates,
+                   weights, costs, centres, clustering->candidate(), pitch / width);
           },
       .check = [=] { check(*clustering, gains, flags); },
       .offload = {{coordinates.region(), weights.region(), costs.region(), centres.region()},
