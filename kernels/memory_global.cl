@@ -4,7 +4,11 @@
 #include "words.h"
 
 #define TILE (TILE_WORDS / WIDTH)
-#define SPACING (TILE / REQUESTS)
+#define SPACING (TILE / STREAMS)
+#define STEP (REQUESTS / STREAMS * GROUP)
+
+// Where request k lies. The requests are shared among STREAMS parts of the tile.
+FUNCTION int place_of(int k) { return k % STREAMS * SPACING + k / STREAMS * GROUP; }
 
 // With one pass, the groups go round the buffer in order. With more, tiles are drawn at random:
 // groups that took them in step would find each other's in a cache too small for the buffer.
@@ -25,9 +29,9 @@ void read_coalesced(__global uint* restrict sums, __global const Pack* restrict 
   UNROLL_BY(1) for (uint pass = 0; pass < passes; ++pass) {
     const ulong tile = tile_of((uint)get_group_id(0), pass, passes, tiles);
     __global const Pack* mine = in + tile * TILE + get_local_id(0);
-    UNROLL_BY(1) for (uint start = 0; start < SPACING; start += GROUP, mine += GROUP) {
+    UNROLL_BY(1) for (uint start = 0; start < SPACING; start += STEP, mine += STEP) {
       Pack loaded[REQUESTS];
-      UNROLL for (int k = 0; k < REQUESTS; ++k) loaded[k] = mine[k * SPACING];
+      UNROLL for (int k = 0; k < REQUESTS; ++k) loaded[k] = mine[place_of(k)];
       UNROLL for (int k = 0; k < REQUESTS; ++k) sum += loaded[k];
     }
   }
@@ -41,10 +45,10 @@ void read_coalesced(__global uint* restrict sums, __global const Pack* restrict 
 KERNEL_FOR(GROUP, 1, 1)
 void write_coalesced(__global Pack* out, uint factor) {
   const Pack lanes = lane_numbers() * factor;
-  UNROLL_BY(1) for (uint start = 0; start < SPACING; start += GROUP) {
+  UNROLL_BY(1) for (uint start = 0; start < SPACING; start += STEP) {
     const ulong mine = get_group_id(0) * TILE + start + get_local_id(0);
     UNROLL for (int k = 0; k < REQUESTS; ++k) {
-      out[mine + k * SPACING] = lanes + (uint)(mine + k * SPACING) * WIDTH * factor;
+      out[mine + place_of(k)] = lanes + (uint)(mine + place_of(k)) * WIDTH * factor;
     }
   }
 }

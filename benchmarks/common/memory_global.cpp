@@ -37,8 +37,8 @@ std::vector<Word> block_sums(std::size_t count, std::size_t block_bytes) {
   return sums;
 }
 
-/// Each of a work-item's requests is a stream through the tile, and a CPU's prefetcher needs long
-/// streams. The tile divides `bytes`.
+/// A work-item's requests stream through the tile, and a CPU's prefetcher needs long streams. The
+/// tile divides `bytes`.
 std::size_t pick_tile(const Params& params, std::size_t bytes, std::size_t on_gpu) {
   return std::gcd(bytes, params.for_cpu() ? long_tile_bytes : on_gpu);
 }
@@ -55,9 +55,12 @@ TiledKernel tiled_kernel(Device& device, const Params& params, const char* name,
       params.for_cpu()
           ? 1
           : std::bit_floor(std::min({most_items, device.info().max_group_size, std::size_t{256}}));
+  // More streams than a CPU's cache has ways would evict each other's prefetched lines.
+  const std::size_t streams = params.for_cpu() ? 4 : requests;
   const auto& program = device.compile("memory_global.cl", {{"WIDTH", width},
                                                             {"GROUP", group},
                                                             {"REQUESTS", requests},
+                                                            {"STREAMS", streams},
                                                             {"TILE_WORDS", tile / sizeof(Word)}});
   return {program.kernel(name), group};
 }
