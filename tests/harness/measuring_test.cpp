@@ -52,6 +52,12 @@ TEST(ClockAudit, DoesNotTrustOneShortBatchThatAgrees) {
   EXPECT_FALSE(ClockAudit(true).doubts({}, {.seconds = 0.04, .host_seconds = 0.04}));
 }
 
+TEST(ClockAudit, NeedsFourAgreementsFromAClockCaughtBefore) {
+  ClockAudit audit(false);
+  const Elapsed agreeing{.seconds = 0.04, .host_seconds = 0.04};
+  for (int batch = 1; batch <= 4; ++batch) EXPECT_EQ(audit.doubts({}, agreeing), batch < 4);
+}
+
 TEST(Rates, OnlyAnUncachedRateAboveThePeakIsFlagged) {
   const Trial trial{.work = {.bytes = 3352e9}};
   for (const std::size_t footprint : {mebi, gibi}) {
