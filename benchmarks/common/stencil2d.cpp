@@ -97,9 +97,11 @@ Trial one_step(Device& device, const Params& params) {
   const auto in = filled_buffer<Real>(device, grid.size(), input);
   const Buffer<Real> out(device, grid.size());
   const auto check_piece = [=](std::size_t start, std::span<const Real> cells) {
-    in_parallel(cells.size(), [&](std::size_t first, std::size_t last) {
+    const auto check_range = [&](std::size_t first, std::size_t last) {
       check_cells(grid, input, start + first, cells.subspan(first, last - first));
-    });
+    };
+    // A range also recomputes the rows above and below it, so it should have several of its own.
+    in_parallel(cells.size(), check_range, std::max(8 * n, 64 * kibi));
   };
   return {
       .work = {.bytes = bytes_of<Real>(n + 2, n + 2) + bytes_of<Real>(n, n),
