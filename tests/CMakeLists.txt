@@ -42,8 +42,9 @@ assay_test_driver(faulty_driver faulty_driver/shim.cpp)
 assay_test_driver(unstable_driver faulty_driver/unstable.cpp)
 assay_test_driver(impostor_driver faulty_driver/impostor.cpp)
 assay_test_driver(mock_nvml faulty_driver/nvml.cpp)
+assay_test_driver(failing_nvml faulty_driver/failing_nvml.cpp)
 add_test(NAME FaultInjection.EachKindIsFoundAndPlaced
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fault_injection/measure.sh $<TARGET_FILE:assay> 1 5
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fault_injection/measure.sh data $<TARGET_FILE:assay> 1 5
                  --stress=1ms --device=opencl --stress-memory=0.0001 --axis=rounds=2048
                  "--benchmark_filter=stability/(arithmetic|memory)")
 assay_add_program(odd SOURCES end_to_end/actors/odd_workloads.cpp KERNELS end_to_end/actors/odd_workloads.cl)

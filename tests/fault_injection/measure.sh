@@ -1,53 +1,108 @@
 #!/usr/bin/env bash
-# Puts one seeded fault after another into the stability tests' kernels, and counts those that assay
-# finds and places rightly. It exits 0 only if that is all of them.
-# Usage: measure.sh ASSAY FIRST_SEED LAST_SEED FLAG...    such as: measure.sh build/bin/assay 1 50 --health
+# Gives assay one seeded fault after another, and counts those that it finds and places rightly. It
+# exits 0 only if that is all of them.
+# Usage: measure.sh data|speed|sensors ASSAY FIRST_SEED LAST_SEED FLAG...
+# Such as: measure.sh data build/bin/assay 1 50 --health
 set -euo pipefail
-assay=$1 first=$2 last=$3
-shift 3
+family=$1 assay=$2 first=$3 last=$4
+shift 4
+here=$(dirname "$0")
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
+parts=$folder/parts sound=$folder/sound.json
 
-sound=$("$assay" "$@" --benchmark_format=json 2>/dev/null) || {
+draw() { echo $((0x$(sha256sum <<<"$seed $1" | cut -c1-12) % $2)); }
+largest() { grep -oE "\"[a-z_]*$1\": \"?[0-9]+" "$sound" | grep -oE '[0-9]+$' | sort -n | tail -n 1; }
+
+# Each of the next three prepares this seed's fault. It sets the `fault`'s name, the `command` that
+# has it, the `symptom` that finds it, and the `evidence`, all of which places it unless there is
+# `false_blame` too.
+false_blame='(?!)'
+
+data_fault() {
+  local kinds=("flipped bit in memory" "stuck bit in memory" "unit always wrong" "stuck bit in a unit" "unit rarely wrong")
+  local units=(f32 f64 f16 i32 dot_i8 special_f32 tensor_{f16,bf16,tf32,f8,i8,f64})
+  local present=(0 3 4 5) # on every device
+  (($(largest units_covered) < ${#units[@]})) || present=("${!units[@]}")
+  local kind=$((seed % ${#kinds[@]}))
+  local bit=$((10 + $(draw bit 13))) # the special functions are only exact above bit 9
+  local settings=("BIT $bit" "STUCK $((kind % 2))" "RARE $((kind == 4))")
+  local mask words word unit place
+  mask=$(printf '%#x' $((1 << bit)))
+  if ((kind < 2)); then
+    words=$(($(largest covered_bytes) / 4))
+    # The kernels number words in 32 bits, so beyond 16 GiB a fault comes again.
+    word=$(draw word $((words < 1 << 32 ? words : 1 << 32)))
+    settings+=("WORD ${word}u")
+    evidence=("memory at offset $(printf '0x%x' $((4 * word)))[:,].* bits $mask read")
+  else
+    unit=${present[$(draw unit ${#present[@]})]}
+    place=$(draw place "$(largest compute_units)")
+    settings+=("UNITS $((1 << unit))" "PLACE $place")
+    evidence=(" ${units[unit]} on [a-z-]* $place: [0-9]* wrong, in bits $mask; it repeats")
+  fi
+  printf '#define FAULT_%s\n' "${settings[@]}" | cat - "$here/harm.h" >"$parts/stability_taps.h"
+  fault="${kinds[kind]} (${settings[*]})" command=("$assay" --kernels="$parts") symptom='[0-9] wrong, '
+}
+
+# One kernel does a ninth of its work twice, and so has 90% of its speed.
+speed_fault() {
+  local faults=("stream memory" "flops f32 f64" "flops_units f16 i32 dot_i8 special_f32"
+    "flops_wgmma tensor_f16 tensor_bf16 tensor_tf32 tensor_f8 tensor_i8" "flops_mma tensor_f64")
+  local kernel units unit
+  read -r kernel units <<<"${faults[seed % ${#faults[@]}]}"
+  sed -E -f "$here/slow_down.sed" "$here/../../kernels/feeds/$kernel.cl" >"$parts/$kernel.cl"
+  symptom=' at [0-9]*% of the expected result' evidence=()
+  for unit in $units; do evidence+=(" $unit$symptom"); done
+  false_blame="^    (?!(${units// /|}) )\\w+$symptom"
+  fault="10% less speed in $units" command=("$assay" --kernels="$parts" --expect="$sound")
+}
+
+sensors_fault() {
+  local faults=("uncorrected:uncorrected memory errors during" "corrected: corrected memory errors during"
+    "remapped:remapped memory rows during" "remap_pending:row is waiting to be remapped"
+    "remap_failed:row could not be remapped" "retired:retired memory pages during"
+    "retirement_pending:page is waiting to be retired" "replays:PCIe replays during"
+    "narrow_link:PCIe link ran at x8 " "old_link:PCIe link ran at generation 4 "
+    "nvlink_errors:NVLink errors during" "nvlink_down:an NVLink went down" "xid:Xid 48 during"
+    "thermal:thermal slowdown" "power_brake:hardware slowdown" "lost:has lost the device")
+  local entry=${faults[seed % ${#faults[@]}]} real
+  real=$(LD_PRELOAD=libnvidia-ml.so.1 ldd /bin/true | awk '$1 == "libnvidia-ml.so.1" { print $3 }')
+  # An empty library that needs the failing one and then the real one. That has the same name, so it
+  # is reached through a link.
+  cc -shared -x c /dev/null -o "$parts/real.so"
+  cc -shared -Wl,--no-as-needed -o "$parts/libnvidia-ml.so.1" \
+    "$(realpath "$(dirname "$assay")/../tests/libfailing_nvml.so")" "$parts/real.so"
+  ln -sf "${real:?NVML was not found}" "$parts/real.so"
+  fault=${entry%%:*} symptom='^unhealthy: ' evidence=("${entry#*:}")
+  command=(env LD_LIBRARY_PATH="$parts${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" FAILING_NVML="$fault" "$assay")
+}
+
+"$assay" "$@" --benchmark_out="$sound" &>/dev/null || {
   echo "assay $* does not pass without a fault"
   exit 1
 }
-largest() { grep -oE "\"[a-z_]*$1\": \"?[0-9]+" <<<"$sound" | grep -oE '[0-9]+$' | sort -n | tail -n 1; }
-places=$(largest compute_units)
-# The kernels number words in 32 bits, so beyond 16 GiB a fault comes again.
-words=$(($(largest covered_bytes) / 4))
-((words < 1 << 32)) || words=$((1 << 32))
-units=(f32 f64 f16 i32 dot_i8 special_f32 tensor_{f16,bf16,tf32,f8,i8,f64})
-present=(0 3 4 5) # on every device
-(($(largest units_covered) < ${#units[@]})) || present=("${!units[@]}")
-kinds=("flipped bit in memory" "stuck bit in memory" "unit always wrong" "stuck bit in a unit" "unit rarely wrong")
 
 found=0 placed=0
 for ((seed = first; seed <= last; ++seed)); do
-  draw() { echo $((0x$(sha256sum <<<"$seed $1" | cut -c1-12) % $2)); }
-  kind=$((seed % ${#kinds[@]}))
-  bit=$((10 + $(draw bit 13))) # the special functions are only exact above bit 9
-  settings=("BIT $bit" "STUCK $((kind % 2))" "RARE $((kind == 4))")
-  mask=$(printf '%#x' $((1 << bit)))
-  if ((kind < 2)); then
-    word=$(draw word "$words")
-    settings+=("WORD ${word}u")
-    evidence="memory at offset $(printf '0x%x' $((4 * word)))[:,].* bits $mask read"
-  else
-    unit=${present[$(draw unit ${#present[@]})]}
-    place=$(draw place "$places")
-    settings+=("UNITS $((1 << unit))" "PLACE $place")
-    evidence=" ${units[unit]} on [a-z-]* $place: [0-9]* wrong, in bits $mask; it repeats"
-  fi
-  printf '#define FAULT_%s\n' "${settings[@]}" | cat - "$(dirname "$0")/harm.h" >"$folder/stability_taps.h"
-  status=0
-  output=$("$assay" "$@" --kernels="$folder" 2>&1) || status=$?
+  mkdir "$parts"
+  "${family}_fault"
+  output=$("${command[@]}" "$@" 2>&1) || true
+  rm -r "$parts"
   result=missed
-  # A kernel that does not build gives the same status.
-  if ((status == 1)) && grep -q '[0-9] wrong, ' <<<"$output"; then result="found" found=$((found + 1)); fi
-  if ((status == 1)) && grep -q "$evidence" <<<"$output"; then result="found and placed" placed=$((placed + 1)); fi
-  echo "seed $seed, ${kinds[kind]} (${settings[*]}): $result"
-  [[ $result == "found and placed" ]] || tail -n 5 <<<"$output"
+  # A kernel that does not build gives the same verdict.
+  if grep -q '^unhealthy: ' <<<"$output" && grep -q "$symptom" <<<"$output"; then
+    result="found and placed" found=$((found + 1))
+    for words in "${evidence[@]}"; do grep -q "$words" <<<"$output" || result="found"; done
+    if grep -qP "$false_blame" <<<"$output"; then result="found"; fi
+  fi
+  echo "seed $seed, $fault: $result"
+  if [[ $result == "found and placed" ]]; then
+    placed=$((placed + 1))
+    tail -n 1 <<<"$output"
+  else
+    tail -n 12 <<<"$output"
+  fi
 done
 echo "of $((last - first + 1)) faults, $found found and $placed placed"
 ((placed == last - first + 1))

@@ -4,18 +4,13 @@
 #include <string>
 #include <utility>
 
-using Wide = unsigned long long;
+#include "nvml_types.hpp"
 
 extern "C" {
 std::map<std::string, Wide> mock_nvml;
 }
 
 namespace {
-
-constexpr int not_supported = 3;
-constexpr int too_short = 7;
-constexpr int timed_out = 10;
-constexpr int is_lost = 15;
 
 template <class Value>
 int answer(const char* key, Value* value) {
@@ -29,13 +24,6 @@ int list_length(const char* key, unsigned* length) {
   const int status = answer(key, length);
   return status == 0 && *length > 0 ? too_short : status;
 }
-
-struct Field {
-  unsigned id, scope;
-  long long time_stamp, latency;
-  int type, status;
-  Wide value;
-};
 
 }  // namespace
 
