@@ -67,7 +67,7 @@ void with_narrow_operands(Declaration row) {
       .only_on("cuda")
       .role(Role::library)
       .axis("n", order({1024}, {8192}))
-      .with(thin_axes)
+      .with(tensor_axes)
       .axis("b", layout_of_b());
 }
 
@@ -76,7 +76,7 @@ ASSAY_WORKLOAD("gemm/cublas", full_width, f32, f64)
     .only_on("cuda")
     .role(Role::library)
     .axis("n", library_order())
-    .with(thin_axes)
+    .with(tensor_axes)
     .axis("b", layout_of_b());
 ASSAY_WORKLOAD("gemm/cublas/tf32", narrow<CUDA_R_32F>).with(with_narrow_operands);
 ASSAY_WORKLOAD("gemm/cublas/f16", narrow<CUDA_R_16F>).with(with_narrow_operands);

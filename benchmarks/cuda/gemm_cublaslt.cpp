@@ -80,7 +80,7 @@ void with_byte_operands(Declaration row) {
       .only_on("cuda")
       .role(Role::library)
       .axis("n", order({1024}, {8192}))
-      .with(thin_axes)
+      .with(tensor_axes)
       .axis("b", transposed_b());
 }
 

@@ -67,6 +67,17 @@ TEST(GemmKnobs, ATilingBeyondTheDeviceIsSkipped) {
               ThrowsMessage<Skip>(HasSubstr("work-groups of 2048")));
 }
 
+TEST(GemmWork, CountsEachProductOfARunAndNoEvenNumberIsAllowed) {
+  NullDevice h100;
+  const auto work = [&](const char* products) {
+    return prepare_case(h100, "gemm/tensor/bf16", {{"n", {"64"}}, {"products", {products}}}).work;
+  };
+  EXPECT_EQ(work("1").flops, 2 * 64 * 64 * 64);
+  EXPECT_EQ(work("9").flops, 9 * work("1").flops);
+  EXPECT_EQ(work("9").bytes, 9 * work("1").bytes);
+  EXPECT_THAT([&] { work("2"); }, ThrowsMessage<UsageError>(HasSubstr("one of 1, 3, 9, 27")));
+}
+
 TEST(Checks, GemmNoticesOneSmallErrorAnywhere) {
   Device& device = *default_device("opencl");
   const gemm::Problem<float> problem(

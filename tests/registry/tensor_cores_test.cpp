@@ -28,7 +28,8 @@ TEST_P(TensorCores, AreRightOnBothPathsInShapesThatNothingDivides) {
   const std::vector<AxisValues> shapes{
       {{"m", {"2309"}}, {"n", {"2052"}}, {"k", {"1104"}}},  // several tiles for each compute unit
       {{"m", {"512"}}, {"n", {"4611"}}, {"k", {"77"}}, {"b", {"plain"}}},
-      {{"m", {"3"}}, {"n", {"70"}}, {"k", {"9001"}}}};
+      {{"m", {"3"}}, {"n", {"70"}}, {"k", {"9001"}}},
+      {{"m", {"200"}}, {"n", {"256"}}, {"k", {"8192"}}, {"products", {"27"}}}};
   for (const std::string type : {"f16", "bf16", "tf32", "f8", "i8", "f64"}) {
     for (const Tuning& tuning : {Tuning{}, by_mma}) {
       SCOPED_TRACE(type + (tuning.overrides.empty() ? "" : " by mma.sync"));

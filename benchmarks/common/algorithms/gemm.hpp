@@ -12,8 +12,8 @@ inline constexpr int alpha = 1;
 Axis order(const Values& small, const Values& large);
 /// The same for a library's row: every size at which a kernel runs.
 Axis library_order();
-/// The optional axes `m` and `k`.
-void thin_axes(Declaration variant);
+/// The optional axes `m` and `k`, and `products` for a run without rest.
+void tensor_axes(Declaration variant);
 /// The axis `b`: with both layouts in every set, or with only the one that tensor cores read.
 Axis layout_of_b();
 Axis transposed_b();
@@ -23,6 +23,7 @@ struct Shape {
   explicit Shape(const Params& params);
   std::size_t m, n, k;
   bool b_transposed;
+  std::size_t products;  ///< in one run; odd, since with β = −1 a second one undoes the first
 };
 
 template <class Sum, class Operand = Sum>

@@ -22,9 +22,10 @@ Axis order(const Values& small, const Values& large) {
 
 Axis library_order() { return order({512, 1024}, {2048, 8192}); }
 
-void thin_axes(Declaration variant) {
+void tensor_axes(Declaration variant) {
   const Axis side = option(0, {16, 128}, between(0, 256_Ki));  // 0 stands for n
   variant.axis("m", side.tested({1, 400})).axis("k", side.tested({3, 1200}));
+  variant.axis("products", option(1, {}, one_of({1, 3, 9, 27})).tested({3}));
 }
 
 Axis layout_of_b() { return choice({"plain", "transposed"}).in_every_set(); }
@@ -35,7 +36,8 @@ Shape::Shape(const Params& params)
     : m(params.size_or("m", params.size("n"))),
       n(params.size("n")),
       k(params.size_or("k", n)),
-      b_transposed(params.is("b", "transposed")) {}
+      b_transposed(params.is("b", "transposed")),
+      products(params.size_or("products", 1)) {}
 
 template <class Sum>
 Problem<Sum> tensor_problem(const Params& params) {
@@ -65,10 +67,14 @@ Matrices<Sum, u8> Problem<Sum>::state_narrow(Setup& s) const {
 
 template <class Sum>
 Trial Problem<Sum>::trial(const Buffer<Sum>& c, std::function<void()> run) const {
-  return {.work = {.bytes = bytes_of<std::byte>(operand_bytes, m + n, k) + 2 * c.bytes(),
-                   .flops = 2.0 * static_cast<double>(m * n) * static_cast<double>(k)},
+  const auto times = static_cast<double>(products);
+  return {.work = {.bytes = times * (bytes_of<std::byte>(operand_bytes, m + n, k) + 2 * c.bytes()),
+                   .flops = times * 2 * static_cast<double>(m * n) * static_cast<double>(k)},
           .limit = arithmetic<Sum>,
-          .run = std::move(run),
+          .run =
+              [run = std::move(run), count = products] {
+                for (std::size_t i = 0; i < count; ++i) run();
+              },
           .check = [c, *this] { check(c); }};
 }
 
@@ -92,26 +98,28 @@ void Problem<Sum>::check(const Buffer<Sum>& c) const {
   // That gives a deviation of about 0.05 ε k √n, for the host's own sums in double too.
   const auto terms = static_cast<double>(k);
   const double root = std::sqrt(terms);
-  const double of_element = epsilon<Sum> * (terms * (truncates ? root / 4 : 1) + 8 * root);
+  const auto times = static_cast<double>(products);  // each adds its roundings to C
+  const double of_element = times * epsilon<Sum> * (terms * (truncates ? root / 4 : 1) + 8 * root);
   // The host's sums over a long row grow larger than any element.
   const auto width = static_cast<double>(n);
   const double of_host = std::is_integral_v<Sum> ? 0 : epsilon<double> * width * root;
   const double tolerance = std::max(of_element * std::sqrt(width), of_host);
 
+  const double scale = beta == 1 ? alpha * times : alpha;
   const auto element = [&](std::size_t at) {
     double sum = 0;
     for (std::size_t depth = 0; depth < k; ++depth) {
       sum += static_cast<double>(a_at(at / n * k + depth)) *
              static_cast<double>(b_element(depth, at % n));
     }
-    return Expected(alpha * sum + beta * static_cast<double>(c_at(at)), of_element);
+    return Expected(scale * sum + beta * static_cast<double>(c_at(at)), of_element);
   };
   offer_samples("c", c, element);
 
   for_each_row(c, n, 16, [&](std::size_t i, const Sum* row) {
     note_compared("rows", 1);
     const double expected =
-        alpha * dot(bv, a_at.run(i * k, k).data()) + beta * dot(v, c_at.run(i * n, n).data());
+        scale * dot(bv, a_at.run(i * k, k).data()) + beta * dot(v, c_at.run(i * n, n).data());
     const double got = dot(v, row);
     if (Expected(expected, tolerance).admits(got)) return;
     // Recomputing the row names an element.

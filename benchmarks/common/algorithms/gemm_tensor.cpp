@@ -140,7 +140,7 @@ void tile_knobs(Declaration variant) {
 void with_narrow_operands(Declaration variant) {
   variant.describe("Multiplies two matrices on NVIDIA's tensor cores, with sums of 32 bits.")
       .axis("n", order({1024}, {8192}))
-      .with(thin_axes)
+      .with(tensor_axes)
       .axis("b", transposed_b())
       .with(tensor_cores::matrix_path_knob)
       .with(tile_knobs);
@@ -149,7 +149,7 @@ void with_narrow_operands(Declaration variant) {
 ASSAY_WORKLOAD("gemm/tensor/f64", product<f64>)
     .describe("Multiplies two matrices in tiles, on NVIDIA's double-precision tensor cores.")
     .axis("n", order({1024}, {8192}))
-    .with(thin_axes)
+    .with(tensor_axes)
     .axis("b", layout_of_b())
     .knob("copy_path", "what moves slices: 1 the tensor memory accelerator, 2 the work-items",
           one_of({1, 2}),
