@@ -26,6 +26,7 @@ class Worker : public NonCopyable {
 
   /// Never throws: an error is in the reply. `channel` is for a case that is across ranks.
   Reply serve(const Request& request, std::shared_ptr<mpi::Channel> channel = {});
+  bool has_accelerator() const { return device_ && device_->info().kind != DeviceKind::cpu; }
 
  private:
   void carry_out(const Request& request, std::shared_ptr<mpi::Channel> channel, Reply& reply);
