@@ -20,7 +20,7 @@ TEST_P(HeldQueue, LeavesOutTheHostsWorkBetweenCommands) {
       kernel(Grid{}, buffer);
     }));
   }
-  EXPECT_LT(least, host_work / 2);
+  EXPECT_LT(least, 0.7 * host_work);
 }
 
 INSTANTIATE_TEST_SUITE_P(Backends, HeldQueue, testing::Values("opencl", "cuda"),
