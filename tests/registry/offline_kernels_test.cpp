@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "fixtures/device/host.hpp"
+#include "fixtures/device/offline_kernels.hpp"
 #include "fixtures/opencl/device.hpp"
 #include "harness/supervisor/program.hpp"
 #include "programs/backends.hpp"
@@ -173,6 +174,13 @@ TEST_F(OfflineKernels, CasesThatDifferInAFlagAloneGetTheirOwnProgramsInOneIndex)
   }
   EXPECT_EQ(files(".cl").size(), 2U);
   EXPECT_EQ(split(contents(folder / "cases.tsv"), '\n').size(), 2U);
+}
+
+TEST(OfflineName, DependsOnTheUsersMacrosAndNotOnTheDriversSubGroups) {
+  const auto name = [](const Words& options) { return offline_name({"scan.cl", "text", options}); };
+  EXPECT_EQ(name({"-cl-std=CL3.0", "-DWITH_SUB_GROUPS", "-DNARROWEST_SUB_GROUP=8", "-DROWS=2"}),
+            name({"-cl-std=CL1.2", "-DROWS=2"}));
+  EXPECT_NE(name({"-DNO_SUB_GROUPS"}), name({}));
 }
 
 TEST_F(OfflineKernels, EveryCaseCanBeExported) {
