@@ -56,6 +56,11 @@ HealthFinding failure_of(const CaseReading& reading, const FleetMember& member,
     finding.verdict = Health::unknown;
     finding.cause = "the other program may have taken the memory or the time that it needed";
     finding.action = "test again when the device is idle";
+  } else if (!member.runs_as_shipped) {
+    finding.verdict = Health::unknown;
+    finding.cause += ", or the kernels, knobs or build options that this run was given";
+    finding.action = "run the case without them";
+    return finding;
   }
   if (state.contains("edited_kernels")) finding.cause += ", or the edited kernel files are wrong";
   return finding;

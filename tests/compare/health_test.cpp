@@ -215,6 +215,18 @@ TEST(HealthRules, WhatFailedIsAbsentOrDidNotRunIsNeverHealthy) {
   expect_judged(judged({run_of({})}), Health::unknown, "no device was tested");
 }
 
+TEST(HealthRules, AFailureOfTheUsersOwnKernelsIsNotLaidOnTheDevice) {
+  for (const std::string flag : {"--kernel-binaries=x", "--kernels=x", "--build-options=-x"}) {
+    OneRun run = an_h100();
+    run.context["assay_command_line"] = "assay " + flag;
+    run.cases = {failed(h100_fma, "no such file")};
+    expect_judged(judged({run}), Health::unknown, "that this run was given");
+    EXPECT_TRUE(has(fleet_text({run}), R"("kind": "failed")"));
+    run.cases[0].numbers.set("errors", 1);
+    expect_judged(judged({run}), Health::unhealthy, "corrupts data");
+  }
+}
+
 TEST(HealthRules, ACaseCountsOnceOnACardThatRanksShare) {
   const Facts rank{{"host", "n1"}, {"cuda_device", "H100"}, {"cuda_uuid", "u"}};
   auto job = run_of({timed("cuda/any/case", 1)});
