@@ -19,8 +19,8 @@ bool precedes_a_batch(Operation done) {
   return done == Operation::audit || done == Operation::begin_series || done == Operation::time;
 }
 
-// Launches take longer from a core that has slept since the last batch. On a CPU device, the core
-// is better left to the driver.
+// Launches can take longer from a core that has slept since the last batch. On a CPU device, the
+// core is better left to the driver.
 void await_request_awake() {
   const double deadline = host_seconds() + 2e-3;
   pollfd request{worker_socket, POLLIN};
