@@ -61,12 +61,17 @@ TEST(Worker, ThatGivesWayAtAnyCallCostsExactlyOneCase) {
     const Unstable counter{"crash", call, 0};
     const JsonRun sound = run_for_json(flags, counter.settings());
     ASSERT_EQ(sound.status, 0);
-    // How often a case is launched depends on its speed, so the last calls may not come again.
-    const int calls = counter.calls_made() / (call == std::string("build") ? 1 : 8);
     for (const char* how : {"crash", "exit", "lose_context"}) {
-      const Unstable driver{how, call, 1 + static_cast<int>(random() % calls)};
-      SCOPED_TRACE(driver.how + " in " + driver.in + " " + std::to_string(driver.at));
-      EXPECT_FALSE(only_failure(run_for_json(flags, driver.settings()), sound.rows.size()).empty());
+      // How often a case is run depends on its speed, so a late call may not come again.
+      for (int at = 1 + static_cast<int>(random() % counter.calls_made());; at /= 2) {
+        ASSERT_GT(at, 0) << "the driver never gave way in " << call;
+        const Unstable driver{how, call, at};
+        const JsonRun run = run_for_json(flags, driver.settings());
+        if (driver.calls_made() < at) continue;
+        SCOPED_TRACE(driver.how + " in " + driver.in + " " + std::to_string(at));
+        EXPECT_FALSE(only_failure(run, sound.rows.size()).empty());
+        break;
+      }
     }
   }
 }
