@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <set>
 #include <tuple>
@@ -25,6 +26,16 @@ namespace {
 
 using Members = std::vector<const FleetMember*>;
 using Entries = std::vector<std::pair<const FleetMember*, const CaseReading*>>;
+
+/// The physical devices behind those members, or pointers to them, that `counts` accepts.
+template <class Range, class Predicate>
+std::size_t count_cards(const Range& members, const Predicate& counts) {
+  std::set<std::string> cards;
+  for (const auto& member : members) {
+    if (counts(member)) cards.insert(std::invoke(&FleetMember::card, member));
+  }
+  return cards.size();
+}
 
 // Like devices, and what they read in each case.
 struct Group {
@@ -134,13 +145,11 @@ struct GroupExaminer {
       fleet.notes.push_back(std::move(text));
       fleet.fully_judged = false;
     };
-    std::set<std::string> untimed_cards;
-    for (const FleetMember* member : group.members) {
-      if (!member->is_timed) untimed_cards.insert(member->card());
-    }
-    if (!untimed_cards.empty()) {
+    const auto untimed =
+        count_cards(group.members, [](const FleetMember* one) { return !one->is_timed; });
+    if (untimed > 0) {
       note(fmt::format("{}: {} ran only --check-only, which measures no time.", kind,
-                       count_of(untimed_cards.size(), "device")));
+                       count_of(untimed, "device")));
     } else if (!compared && group.members.size() > 1 && !has_device_times) {
       note(fmt::format("{}: no case timed a device on its own.", kind));
     } else if (!compared) {
@@ -364,14 +373,11 @@ Fleet examine_fleet(const std::vector<FleetMember>& members,
   }
   if (!expected.empty() && !options.allow_missing) check_coverage(members, covered_cards, fleet);
   apply_health_rules(members, expected, options, fleet);
-  std::set<std::string> repeated_cards;
-  for (const FleetMember& member : members) {
-    if (member.runs > 1) repeated_cards.insert(member.card());
-  }
-  if (!repeated_cards.empty()) {
+  if (const auto repeated =
+          count_cards(members, [](const FleetMember& one) { return one.runs > 1; })) {
     fleet.notes.push_back(
         fmt::format("Medians stand for {} with several runs: the same host name and identity.",
-                    count_of(repeated_cards.size(), "device")));
+                    count_of(repeated, "device")));
   }
   fleet.sort_findings();
   return fleet;
