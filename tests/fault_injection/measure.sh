@@ -87,11 +87,12 @@ found=0 placed=0
 for ((seed = first; seed <= last; ++seed)); do
   mkdir "$parts"
   "${family}_fault"
-  output=$("${command[@]}" "$@" 2>&1) || true
+  status=0
+  output=$("${command[@]}" "$@" 2>&1) || status=$?
   rm -r "$parts"
   result=missed
-  # A kernel that does not build gives the same verdict.
-  if grep -q '^unhealthy: ' <<<"$output" && grep -q "$symptom" <<<"$output"; then
+  # A kernel that does not build gives the same status.
+  if ((status == 1)) && grep -q '^unhealthy: ' <<<"$output" && grep -q "$symptom" <<<"$output"; then
     result="found and placed" found=$((found + 1))
     for words in "${evidence[@]}"; do grep -q "$words" <<<"$output" || result="found"; done
     if grep -qP "$false_blame" <<<"$output"; then result="found"; fi

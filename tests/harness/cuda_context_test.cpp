@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "fixtures/cuda/api.hpp"
+#include "fixtures/device/host.hpp"
 #include "tests/support/devices.hpp"
 
 namespace assay::test::cuda_context {
@@ -56,6 +57,20 @@ TEST(CudaCalls, AreMadeOnTheirOwnDeviceWhicheverIsCurrent) {
     from_elsewhere(filter, [&] { trial = prepare_case(*device, filter); });
     from_elsewhere(filter, [&] { run_and_check(*device, trial); });
   }
+}
+
+TEST(CudaClock, LeavesOutTheHostsWorkOnAHeldQueue) {
+  Device* device = default_device("cuda");
+  if (device == nullptr) GTEST_SKIP() << "needs an NVIDIA GPU";
+  constexpr double host_work = 400e-6;
+  double least = 1;
+  for (int tries = 0; tries < 50; ++tries) {
+    device->hold_for_timing();
+    least = std::min(least, device->time([&] {
+      for (const double start = host_seconds(); host_seconds() < start + host_work;) continue;
+    }));
+  }
+  EXPECT_LT(least, host_work / 2);
 }
 
 }  // namespace assay::test::cuda_context
