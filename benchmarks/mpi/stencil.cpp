@@ -196,26 +196,21 @@ class Oracle {
 
 template <class Real>
 void check_block(Channel& channel, const Buffer<Real>& out, PaddedGrid grid, const Oracle& oracle) {
-  Device& device = out.device();
-  const Real* const staged = reinterpret_cast<const Real*>(device.staging());
   const std::size_t pitch = grid.pitch();
-  const std::size_t piece_rows = Device::staging_bytes / sizeof(Real) / pitch;
   constexpr std::size_t band_rows = 16;
   std::vector<std::exception_ptr> at_rim(grid.rows);
-  const auto check_piece = [&](std::size_t start) {
-    const std::size_t rows = std::min(piece_rows, grid.rows - start);
-    download_to_staging(device, out.region(grid.index(start + 1, 1), rows * pitch));
+  const auto check_piece = [&](std::size_t first_cell, std::span<const Real> cells) {
+    const std::size_t start = first_cell / pitch;
     const auto check_rows = [&](std::size_t first, std::size_t last) {
       for (std::size_t row = first; row < last; row += band_rows) {
         at_rim[start + row] = oracle.check(start + row, start + std::min(row + band_rows, last),
-                                           staged + row * pitch, pitch);
+                                           &cells[row * pitch], pitch);
       }
     };
-    in_parallel(rows, check_rows, ceil_div(1 << 16, pitch));
+    in_parallel(cells.size() / pitch, check_rows, ceil_div(1 << 16, pitch));
   };
-  count_mismatches([&] {
-    for (std::size_t start = 0; start < grid.rows; start += piece_rows) check_piece(start);
-  });
+  for_each_piece<Real>(out.device(), out.region(grid.index(1, 1), grid.rows * pitch), check_piece,
+                       pitch);
   // A faulty rank spoils its neighbours' edges too, so it gets the chance to fail alone.
   channel.barrier();
   for (const auto& error : at_rim) {

@@ -57,6 +57,24 @@ TEST(WrongAnswer, CountsOverEveryPieceOfABuffer) {
             "first 5, last 4194313; the largest error is 3");
 }
 
+TEST(Pieces, EachIsWholeWhileTheNextArrivesAndAFailedVisitLeavesNoTransferBehind) {
+  Device& device = *default_device("opencl");
+  const Buffer<u32> buffer(device, 1000);
+  buffer.write(tabulate(1000, [](std::size_t i) { return static_cast<u32>(i); }));
+  std::vector<u32> seen;
+  download_in_pieces(device, buffer.region(10, 990), 400, [&](std::size_t offset, auto bytes) {
+    device.finish();
+    EXPECT_EQ(offset, seen.size() * sizeof(u32));
+    seen.resize(seen.size() + bytes.size() / sizeof(u32));
+    std::memcpy(&seen[offset / sizeof(u32)], bytes.data(), bytes.size());
+  });
+  EXPECT_EQ(seen, buffer.read(10, 990));
+
+  const auto refuse = [](auto, auto) { throw WrongAnswer("at once"); };
+  EXPECT_THROW(download_in_pieces(device, buffer.region(), 400, refuse), WrongAnswer);
+  EXPECT_EQ(std::memcmp(device.staging(1), &seen[90], 400), 0);
+}
+
 TEST(WrongAnswer, ThatEndsACountEarlyMakesItALowerBound) {
   const auto check = [] {
     reject("rows", 4, [] { return "row 4 is odd"; });

@@ -18,7 +18,8 @@ TEST(InParallel, VisitsEveryIndexOnceInEachOfManyCalls) {
     const auto visit = [&](std::size_t first, std::size_t last) {
       for (std::size_t i = first; i < last; ++i) ++visits.at(i);
     };
-    in_parallel(count, visit, 3);
+    const auto call = [&] { in_parallel(count, visit, 3); };
+    count % 100 < 50 ? call() : with_cores_awake(call);
     ASSERT_EQ(static_cast<std::size_t>(std::ranges::count(visits, 1)), count);
   }
 }

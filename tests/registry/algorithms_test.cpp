@@ -194,6 +194,20 @@ TEST_P(Algorithm, IsRightAroundTheEndOfEveryTile) {
   }
 }
 
+// A row is checked in whole blocks, then cell by cell, and then its padding.
+TEST_P(Algorithm, StencilCheckNeedsEveryElementOfARow) {
+  const stencil2d::PaddedGrid grid{70, 70};
+  const Trial trial = prepare_case(device(), "/stencil2d/tile/f32", {{"n", {"70"}}}, tuning());
+  for (const std::size_t column : {0, 1, 33, 64, 65, 70, 71, 95}) {
+    run_and_check(device(), trial);
+    const f32 wrong = 2;
+    const Memory* out = trial.offload.outputs.at(0).memory;
+    device().queue().upload({out, sizeof wrong * grid.index(9, column), sizeof wrong}, &wrong);
+    device().finish();
+    EXPECT_THROW(trial.check(), WrongAnswer) << column;
+  }
+}
+
 // The cells beside a tile are loaded in pairs, which an odd group splits between two rounds.
 TEST_P(Algorithm, StencilTileIsRightInGroupsOfOddSize) {
   Tuning odd = tuning();

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <complex>
 #include <numbers>
 
 #include "benchmarks/common/rows.hpp"
@@ -10,22 +11,23 @@
 
 namespace assay::fft {
 
-struct Complex {
-  double re, im;
-};
+using Complex = std::complex<double>;
 
-/// Σ weights[k] × element(k), where `element` gives a real and an imaginary part.
-template <class Sum = double, class Function>
-Complex weighted_sum(const std::vector<Complex>& weights, const Function& element) {
-  Sum re = 0;
-  Sum im = 0;
-  for (std::size_t k = 0; k < length; ++k) {
-    const auto [a, b] = element(k);
-    re += weights[k].re * a - weights[k].im * b;
-    im += weights[k].re * b + weights[k].im * a;
+/// Complex weights for a line of interleaved real and imaginary parts.
+struct LineWeights {
+  void add(std::complex<long double> weight) {
+    const auto re = static_cast<double>(weight.real());
+    const auto im = static_cast<double>(weight.imag());
+    for_real.insert(for_real.end(), {re, -im});
+    for_imaginary.insert(for_imaginary.end(), {im, re});
   }
-  return {static_cast<double>(re), static_cast<double>(im)};
-}
+  template <class Real>
+  Complex sum(const Real* line) const {
+    return {dot(for_real, line), dot(for_imaginary, line)};
+  }
+
+  std::vector<double> for_real, for_imaginary;
+};
 
 /// The transform's matrix F is symmetric, so for any weights v, v · (F x) = (F v) · x.
 struct Weights {
@@ -33,25 +35,26 @@ struct Weights {
     const auto angle = Random<double>::uniform(seed, 0, 2 * std::numbers::pi);
     const long double turn =
         (direction == Direction::forward ? -2 : 2) * std::numbers::pi_v<long double>;
-    std::vector<std::pair<long double, long double>> roots;
+    std::vector<std::complex<long double>> v, roots;
     for (std::size_t k = 0; k < length; ++k) {
-      of_output.push_back({std::cos(angle(k)), std::sin(angle(k))});
-      roots.emplace_back(std::cos(turn * k / length), std::sin(turn * k / length));
+      v.emplace_back(std::polar(1.0, angle(k)));
+      roots.push_back(std::polar(1.0L, turn * k / length));
+      of_output.add(v.back());
     }
     for (std::size_t j = 0; j < length; ++j) {
-      const auto row_of_f = [&](std::size_t k) { return roots[j * k % length]; };
-      of_input.push_back(weighted_sum<long double>(of_output, row_of_f));
+      std::complex<long double> sum;
+      for (std::size_t k = 0; k < length; ++k) sum += v[k] * roots[j * k % length];
+      of_input.add(sum);
     }
   }
 
-  std::vector<Complex> of_output, of_input;
+  LineWeights of_output, of_input;
 };
 
 /// From the weighted sums of all rows, those of the squares.
-std::vector<Complex> sums_of_squares(const std::vector<Complex>& weights,
-                                     const std::vector<Complex>& rows) {
+std::vector<Complex> sums_of_squares(const LineWeights& weights, const std::vector<Complex>& rows) {
   return tabulate(rows.size() / length, [&](std::size_t square) {
-    return weighted_sum(weights, [&](std::size_t k) { return rows[square * length + k]; });
+    return weights.sum(reinterpret_cast<const double*>(&rows[square * length]));
   });
 }
 
@@ -76,13 +79,8 @@ void Problem<Real>::check() const {
   std::vector<Complex> got(rows);
   std::vector<Complex> predicted(rows);
   for_each_row(out, reals_per_line, 64, [&](std::size_t row, const Real* line) {
-    const std::vector<Real> given = in.at.run(row * reals_per_line, reals_per_line);
-    got[row] = weighted_sum(across.of_output, [&](std::size_t k) {
-      return Complex{line[2 * k], line[2 * k + 1]};
-    });
-    predicted[row] = weighted_sum(across.of_input, [&](std::size_t k) {
-      return Complex{given[2 * k], given[2 * k + 1]};
-    });
+    got[row] = across.of_output.sum(line);
+    predicted[row] = across.of_input.sum(in.at.run(row * reals_per_line, reals_per_line).data());
   });
   if (dimensions == 2) {
     const Weights down(Seed{3}, direction);
@@ -97,8 +95,7 @@ void Problem<Real>::check() const {
   count_mismatches([&] {
     note_compared("transforms", batch);
     for (std::size_t i = 0; i < batch; ++i) {
-      const double error =
-          std::hypot(got[i].re * divisor - predicted[i].re, got[i].im * divisor - predicted[i].im);
+      const double error = std::abs(got[i] * divisor - predicted[i]);
       if (error <= tolerance) continue;
       reject("transforms", i, [&] {
         return fmt::format("a weighted sum of transform {} is off by {:g}; rounding explains {:g}",

@@ -1,17 +1,9 @@
 #include "benchmarks/common/algorithms/gemm.hpp"
 
-#include <numeric>
-
 #include "benchmarks/common/rows.hpp"
 #include "benchmarks/common/tensor_cores.hpp"
 
 namespace assay::gemm {
-
-template <class T>
-double dot(const std::vector<double>& v, const T* elements) {
-  // Unlike a loop, it may keep several sums under way.
-  return std::transform_reduce(v.begin(), v.end(), elements, 0.0);
-}
 
 Axis order(const Values& small, const Values& large) {
   return size_lists({32}, small, large)

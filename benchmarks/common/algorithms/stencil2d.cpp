@@ -79,18 +79,24 @@ void check_cells(PaddedGrid grid, const Random<Real>& input, std::size_t start,
   // Every input from the row above the first cell to the row below the last, generated once.
   const std::vector<Real> around = input.run(start - pitch - 1, cells.size() + 2 * pitch + 2);
 
-  std::size_t column = (start + 2 * pitch - grid.index(0, 0)) % pitch;
-  for (std::size_t i = 0; i < cells.size(); ++i, column = column + 1 == pitch ? 0 : column + 1) {
+  const auto expected = [above = around.data() + 1, pitch](std::size_t i) {
+    return stepped(above + i, above + i + pitch, above + i + 2 * pitch);
+  };
+  const auto is_right = [&](std::size_t i) { return expected(i).admits(cells[i]); };
+
+  for (std::size_t i = 0; i < cells.size();) {
     const std::size_t index = start + i;
+    const std::size_t column = (index + 2 * pitch - grid.index(0, 0)) % pitch;
     if (index < first_inner || index > last_inner || column == 0 || column > grid.columns) {
-      if (is_poison(cells[i])) continue;
+      if (is_poison(cells[i++])) continue;
       reject("elements outside the grid", index, [index] {
         return "element " + std::to_string(index) + ", outside the grid, was written";
       });
       continue;
     }
-    const Real* above = &around[i + 1];
-    expect("out", index, cells[i], stepped(above, above + pitch, above + 2 * pitch));
+    const std::size_t end = std::min(i + grid.columns + 1 - column, cells.size());
+    for (i = skip_right_blocks(i, end, is_right); i < end; ++i)
+      expect("out", start + i, cells[i], expected(i));
   }
 }
 
