@@ -76,12 +76,15 @@ void Measurement::audit_clock() {
   // A trial that reports its own time may have been audited on other work.
   const bool is_like_a_series = !team_->any(is_shared || part_.traits().clock == Clock::reported);
   run_seconds_ = is_like_a_series ? slowest_timed / static_cast<double>(audit.runs()) : 0;
+  // A series that falls short is made again, and only a GPU's clock repeats itself closely.
+  const bool may_vary = device != nullptr && (device->info.kind != DeviceKind::gpu ||
+                                              part_.traits().clock != Clock::device);
+  margin_ = team_->any(may_vary) ? 1.1 : 1.03;
 }
 
 std::size_t Measurement::runs_to_fill(double seconds) const {
-  constexpr double margin = 1.1;  // a series that falls short is made again
   if (run_seconds_ <= 0 || run_seconds_ >= seconds) return 1;
-  return static_cast<std::size_t>(std::min(std::ceil(margin * seconds / run_seconds_), 1e9));
+  return static_cast<std::size_t>(std::min(std::ceil(margin_ * seconds / run_seconds_), 1e9));
 }
 
 void Measurement::begin_series() {

@@ -60,6 +60,7 @@ class Measurement {
   Outcome agreed_ = Outcome::measured;
   std::size_t batch_size_ = 1;
   double run_seconds_ = 0;
+  double margin_ = 1;
   Series series_;
   /// This member's own time for one run, in each concluded series.
   std::vector<double> own_seconds_;
