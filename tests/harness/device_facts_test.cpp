@@ -31,7 +31,8 @@ TEST(DeviceFacts, ACardThatBoostsIsNotFasterThanItsPeak) {
   };
   EXPECT_FALSE(is_warned("NVIDIA GeForce RTX 4090", 1.45));
   EXPECT_TRUE(is_warned("NVIDIA GeForce RTX 4090", 2));
-  EXPECT_TRUE(is_warned("NVIDIA H100 PCIe", 1.05));
+  EXPECT_FALSE(is_warned("NVIDIA H100 PCIe", 1.003));
+  EXPECT_TRUE(is_warned("NVIDIA H100 PCIe", 1.02));
 }
 
 TEST(DeviceFacts, AUnitThatAModelHasCutHasNoPeak) {
