@@ -13,23 +13,23 @@ struct ReferenceCase {
   bool is_universal = false;
 };
 
-// From the files in results/; 0 if the file lacks the case. A test holds the two together. The
+// From the files in results/. A test holds the two together. The
 // narrow tensor types lose up to 5% at the power limit, so theirs lie between that and a fresh
 // card's rate.
 constexpr std::array<ReferenceCase, 13> reference_cases{{
-    {"stream/triad/f32/n:268435456", 3.061e12, 4.373e12, true},
+    {"stream/triad/f32/n:268435456", 3.10e12, 4.373e12, true},
     {"flops/fma/f32/n:8388608/steps:2048", 66.27e12, 66.21e12, true},
     {"flops/fma/f64/n:8388608/steps:2048", 33.29e12, 33.25e12},
-    {"flops/fma/f16/n:2097152/steps:2048", 0, 128e12},
-    {"flops/fma/i32/n:2097152/steps:2048", 0, 32.6e12},
-    {"flops/dot/i8/n:2097152/steps:2048", 0, 131.4e12},
-    {"flops/special/f32/n:2097152/steps:2048", 0, 4.10e12},
-    {"flops/tensor/f16/rounds:4096", 0, 935e12},
-    {"flops/tensor/bf16/rounds:4096", 0, 945e12},
-    {"flops/tensor/tf32/rounds:4096", 0, 484e12},
-    {"flops/tensor/f8/rounds:4096", 0, 1885e12},
-    {"flops/tensor/i8/rounds:4096", 0, 1920e12},
-    {"flops/tensor/f64/rounds:4096", 0, 66.2e12},
+    {"flops/fma/f16/n:2097152/steps:2048", 130e12, 128e12},
+    {"flops/fma/i32/n:2097152/steps:2048", 33.1e12, 32.6e12},
+    {"flops/dot/i8/n:2097152/steps:2048", 133.5e12, 131.4e12},
+    {"flops/special/f32/n:2097152/steps:2048", 4.11e12, 4.10e12},
+    {"flops/tensor/f16/rounds:4096", 950e12, 935e12},
+    {"flops/tensor/bf16/rounds:4096", 955e12, 945e12},
+    {"flops/tensor/tf32/rounds:4096", 489e12, 484e12},
+    {"flops/tensor/f8/rounds:4096", 1885e12, 1885e12},
+    {"flops/tensor/i8/rounds:4096", 1935e12, 1920e12},
+    {"flops/tensor/f64/rounds:4096", 66.3e12, 66.2e12},
 }};
 
 ReferenceCase reference_case(std::string_view name) {

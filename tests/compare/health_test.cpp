@@ -74,15 +74,20 @@ TEST(HealthRules, ReferencesAreThoseOfTheShippedResultsWhichAreHealthy) {
   }
 }
 
-TEST(HealthRules, ATenthLessOfAnyUnitOfAnH200IsFound) {
-  const Runs sound = read_runs({REFERENCE_RESULTS "/nvidia-h200.json"});
-  const auto members = members_of(sound);
-  const std::vector<SpeedCheck> speeds = judge_health(sound, members).cards.at(0).speeds;
-  EXPECT_EQ(speeds.size(), 13U);
-  for (const SpeedCheck& speed : speeds) {
-    Runs weak = sound;
-    for (Result& row : weak.front().cases) row.time_ns /= row.limit() == speed.limit ? 0.9 : 1;
-    expect_judged(judged(weak), Health::unhealthy, std::string(name_of(speed.limit)) + " at ");
+TEST(HealthRules, ATenthLessOfAnyUnitIsFoundAtTheFullClock) {
+  for (const char* file : {"/nvidia-h100.json", "/nvidia-h200.json"}) {
+    const Runs sound = read_runs({REFERENCE_RESULTS + std::string(file)});
+    const auto members = members_of(sound);
+    const std::vector<SpeedCheck> speeds = judge_health(sound, members).cards.at(0).speeds;
+    EXPECT_EQ(speeds.size(), 13U);
+    for (const SpeedCheck& speed : speeds) {
+      Runs weak = sound;
+      for (Result& row : weak.front().cases) {
+        row.time_ns /= row.limit() == speed.limit ? 0.9 : 1;
+        row.numbers.set("clock_mhz", 1980);
+      }
+      expect_judged(judged(weak), Health::unhealthy, std::string(name_of(speed.limit)) + " at ");
+    }
   }
 }
 
