@@ -24,16 +24,14 @@ Command command_of(const Switches& switches, const Options& o) {
 }
 
 void apply_health(const Switches& switches, Options& o) {
-  if (!o.health && (!switches.expected_paths.empty() || o.expected_devices > 0))
-    throw UsageError("--expect and --expect-devices need --health");
-  if (!o.health) return;
-  if (o.stress_seconds || o.check_only) {
+  if (!o.has_probes() && (!switches.expected_paths.empty() || o.expected_devices > 0))
+    throw UsageError("--expect and --expect-devices need --health or --stress");
+  if (o.health && (o.stress_seconds || o.check_only)) {
     throw UsageError(
         "--health goes with neither --stress nor --check-only; --health=DURATION tests for longer");
   }
-  if (o.command != Command::run) return;
-  if (o.devices.empty()) o.wants_all_devices = true;
-  o.expected = read_runs(switches.expected_paths);
+  if (o.health && o.command == Command::run && o.devices.empty()) o.wants_all_devices = true;
+  if (o.reply.empty()) o.expected = read_runs(switches.expected_paths);
 }
 
 void apply_tuning(Options& o) {
@@ -77,7 +75,7 @@ void apply(const Switches& switches, Options& o) {
   o.file.aggregates_only = switches.report_aggregates_only;
   o.display.aggregates_only = switches.report_aggregates_only || switches.display_aggregates_only;
   o.file.all_fields = o.display.all_fields;
-  if (o.stress_memory_share && !o.stress_seconds && !o.health)
+  if (o.stress_memory_share && !o.has_probes())
     throw UsageError("--stress-memory needs --stress or --health");
   if (!o.export_kernels.empty() && !o.kernel_binaries.empty()) {
     throw UsageError("--export-kernels and --kernel-binaries are separate steps; give one");

@@ -90,6 +90,12 @@ struct Options {
   Tuning tuning_for(const std::string& case_name) const;
   /// When both back ends run, an option in one compiler's own style goes to that compiler alone.
   std::vector<std::string> build_options_for(const std::string& backend, bool both_run) const;
+  /// Whether the timed cases are the brief probes of --health.
+  bool has_probes() const { return health || stress_seconds; }
+  /// Of all the stability tests. Each makes its first round whole, however short the time.
+  double stability_seconds() const {
+    return stress_seconds.value_or(health_seconds.value_or(0.01));
+  }
   /// The limit for what is no case's, such as listing or opening devices.
   double housekeeping_seconds() const { return std::max(timeout.value_or(usual_timeout), 30.0); }
 };

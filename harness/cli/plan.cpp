@@ -106,6 +106,10 @@ Plan make_plan(const Options& options, const TeamDevices& team,
             options.health ? health_cases(benchmarks, selection, options, has_nvidia_card)
                            : cases_for(options, selection, benchmarks),
             devices};
+  if (options.stress_seconds && options.command != Command::list_knobs) {
+    const auto probes = probes_before_stress(benchmarks, selection, options, has_nvidia_card);
+    plan.cases.insert(plan.cases.begin(), probes.begin(), probes.end());
+  }
   if (options.command == Command::autotune) keep_tunable_cases(plan);
   std::erase_if(plan.devices, [&](const DeviceInfo& device) {
     return std::none_of(plan.cases.begin(), plan.cases.end(),

@@ -48,9 +48,11 @@ std::string rerun_command(const Options& options, const Plan& plan, const Case& 
       join(options.build_options_for(which.backend, plan.devices.size() > 1), " "));
   add("kernels", options.kernels_path);
   add("kernel-binaries", options.kernel_binaries);
-  if (options.stress_seconds) add("stress", fmt::format("{}", *options.stress_seconds));
-  if (options.stress_memory_share)
-    add("stress-memory", fmt::format("{}", *options.stress_memory_share));
+  if (which.benchmark->role == Role::stress) {
+    add("stress", fmt::format("{}", options.stability_seconds()));
+    if (options.stress_memory_share)
+      add("stress-memory", fmt::format("{}", *options.stress_memory_share));
+  }
   if (options.check_only) command += " --check-only";
   if (options.uses_host_clock && !options.check_only) add("clock", "host");
   add("benchmark_filter", pattern_for(which.name()));

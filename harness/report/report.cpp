@@ -236,7 +236,8 @@ void Report::sum_up() {
       runs, members, expected_ != nullptr ? members_of(*expected_) : std::vector<FleetMember>());
   health_ = health.verdict();
   context_.run.context["assay_health"] = name_of(health_);
-  tally_.overview = headline_figures(runs) + health_details(health, expected_ != nullptr);
+  const bool in_full = is_about_health_ || context_.run.context.contains("assay_stress_seconds");
+  tally_.overview = headline_figures(runs) + health_details(health, in_full);
   tally_.verdict = health.line();
   tally_.is_healthy = health_ == Health::healthy;
 }
@@ -261,7 +262,7 @@ void Report::end(const std::string& incomplete_reason) {
   if (has_table || display_->style.syntax == Syntax::json) show(display_->tail(tally_));
   if (has_table) return;
   tell(tally_.summary());
-  if (expected_ == nullptr || !audible_) return;
+  if (!is_about_health_ || !audible_) return;
   const std::string verdict = tally_.overview + tally_.verdict + "\n";
   if (display_->style.syntax == Syntax::console) return show(verdict);
   write_all(STDERR_FILENO, verdict);
@@ -295,7 +296,7 @@ void Report::time_out(const Result& blame) {
 
 int Report::exit_status() const {
   const Lock lock(mutex_);
-  if (expected_ != nullptr && write_error_.empty()) return exit_status_for(health_);
+  if (is_about_health_ && write_error_.empty()) return exit_status_for(health_);
   return tally_.failed + tally_.faults > 0 || !write_error_.empty() ? 1 : 0;
 }
 

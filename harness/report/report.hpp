@@ -20,9 +20,10 @@ class Report {
   /// A report that is not `audible` only keeps count.
   Report(const Style& display, const Style& file, std::string path, bool audible);
 
-  /// For --health: the verdict is told in every format, and is the exit status. `expected` must
-  /// outlast the report.
-  void answer_with_health(const Runs& expected) { expected_ = &expected; }
+  /// Known-good runs for the verdict. They must outlast the report.
+  void hold_against(const Runs& expected) { expected_ = &expected; }
+  /// For --health: the verdict is told in every format, and is the exit status.
+  void answer_with_health() { is_about_health_ = true; }
 
   /// Prints a listing in place of a run, and returns the exit status.
   int print(const std::string& text);
@@ -83,8 +84,8 @@ class Report {
   Tally tally_;
   /// One row for each case so far.
   std::vector<Result> finished_;
-  /// Null but under --health.
   const Runs* expected_ = nullptr;
+  bool is_about_health_ = false;
   Health health_ = Health::healthy;
   std::size_t added_ = 0;
   double start_ = 0;

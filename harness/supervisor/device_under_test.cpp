@@ -14,8 +14,8 @@ namespace assay {
 DeviceUnderTest::DeviceUnderTest(Workers& workers, const DeviceInfo& device,
                                  DeviceSettings settings)
     : info(device),
-      monitor(find_sensors(device),
-              {workers.options().energy, workers.options().rated_watts, workers.options().health}),
+      monitor(find_sensors(device), {workers.options().energy, workers.options().rated_watts,
+                                     workers.options().has_probes()}),
       workers_(&workers),
       settings_(std::move(settings)),
       kernel_hash_(kernel_hash(settings_.edited_kernels)) {}

@@ -59,7 +59,8 @@ int Supervisor::with_team(Team& other, const std::function<int()>& action) {
 }
 
 void Supervisor::claim_output() {
-  if (options_->health) report_.answer_with_health(options_->expected);
+  report_.hold_against(options_->expected);
+  if (options_->health) report_.answer_with_health();
   team().together([&] { report_.claim_output(describe_command()); });
 }
 
@@ -277,7 +278,7 @@ void Supervisor::compile_ahead() {
 void Supervisor::measure(const std::vector<Case>& cases) {
   const Effort& effort = options_->effort;
   const double usual = effort.min_seconds.value_or(plan_.size == SizeSet::tiny ? 0.005
-                                                   : options_->health          ? 0.01
+                                                   : options_->has_probes()    ? 0.01
                                                                                : 0.05);
   std::map<std::string, double> min_seconds;
   for (const auto& backend : team_devices_.backends) {
@@ -319,8 +320,7 @@ void Supervisor::measure(const std::vector<Case>& cases) {
 }
 
 void Supervisor::stress(const std::vector<Case>& cases) {
-  // Each test makes its first round whole, however short the time.
-  const double seconds = options_->stress_seconds.value_or(options_->health_seconds.value_or(0.01));
+  const double seconds = options_->stability_seconds();
   const bool is_quick = options_->health && !options_->health_seconds;
   for (const Case& selected : cases) {
     const StressSettings settings{
@@ -358,7 +358,7 @@ void Supervisor::add(const Case& which, CaseReport report) {
 // In a team's ordinary run, other members open this device too, for the cases that have two.
 void Supervisor::look_for_others(const Case& which) {
   DeviceUnderTest* const device = device_of(devices_, which.backend);
-  const bool keeps_to_its_own = options_->health || options_->stress_seconds;
+  const bool keeps_to_its_own = options_->has_probes();
   if (device == nullptr || (team().place().is_job && !keeps_to_its_own)) return;
   device->monitor.look_for_others(device->sharers * devices_.size());
 }

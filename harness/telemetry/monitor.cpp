@@ -40,14 +40,14 @@ double Monitor::shortest_window() const { return can_measure_energy_ ? energy_wi
 
 void Monitor::sample_until_stopped() {
   // The energy counter's steps must be placed to within a small part of the window.
-  const std::chrono::milliseconds interval(settings_.is_hurried  ? 4
-                                           : can_measure_energy_ ? 10
-                                                                 : 25);
+  const int usual_milliseconds = can_measure_energy_ ? 10 : 25;
   std::unique_lock lock(mutex_);
   while (!stopping_) {
     const std::size_t window = window_;
     const auto changed = [&] { return stopping_ || window_ != window; };
     if (window == 0) wake_.wait(lock, changed);
+    const bool is_early = settings_.is_hurried && samples_.size() < 16;
+    const std::chrono::milliseconds interval(is_early ? 4 : usual_milliseconds);
     // Waiting first means that every sample is taken under load.
     if (window == 0 || wake_.wait_for(lock, interval, changed)) continue;
     lock.unlock();

@@ -70,6 +70,45 @@ TEST(HealthRun, HoldsTheDeviceAgainstTheExpectedResult) {
   EXPECT_CONTAINS(last_line_of(finished.out), "% of the expected result");
 }
 
+TEST(BurnIn, StartsWithProbesOfSpeedThatLeaveItsStatusAlone) {
+  const ScratchFolder folder;
+  const Words flags{"--size=small", "--benchmark_filter=stability/memory|flops/fma/f32|gemm"};
+  const JsonRun measured = run_for_json(flags + Words{"--health", "--stress-memory=0.0001"});
+  if (measured.context.at("opencl_device_type") != "cpu") GTEST_SKIP() << "too short on a GPU";
+  Json faster{{"context", measured.context}, {"benchmarks", measured.rows}};
+  faster["benchmarks"][0]["real_time"] = 1000;
+  write_file(folder / "good.json", faster.dump());
+
+  const Words burn_in = flags + Words{"--stress=0.1s", "--stress-memory=0.0001"};
+  EXPECT_EQ(run_for_json(burn_in).rows.size(), 1U) << "nothing could judge a probe";
+  const Finished finished = run_assay(burn_in + Words{"--expect=" + folder / "good.json"});
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_LT(finished.out.find("flops/fma/f32"), finished.out.find("stability/memory"));
+  EXPECT_FALSE(contains(finished.out, "gemm"));
+  EXPECT_TRUE(last_line_of(finished.out).starts_with("unhealthy: ")) << finished.out;
+  EXPECT_CONTAINS(last_line_of(finished.out), "f32 at 0% of the expected result");
+}
+
+TEST(BurnIn, HasProbesAtTheSizeOfTheReferencesUnlessItIsReshaped) {
+  const Words listing{"--stress=1s", "--size=large", "--benchmark_list_tests"};
+  const std::string cases = run_assay(listing).out;
+  EXPECT_CONTAINS(cases, "stream/triad/f32/n:268435456");
+  EXPECT_FALSE(contains(cases, "bus/"));
+  for (const char* flag : {"--axis=rounds=4", "--tune=packs=2", "--benchmark_filter=stability"}) {
+    const Finished finished = run_assay(listing + Words{flag});
+    EXPECT_CONTAINS(finished.out, "stability/memory");
+    EXPECT_FALSE(contains(finished.out, "stream/")) << flag;
+  }
+}
+
+TEST(HealthRun, AFailedStabilityTestCanBeRunAlone) {
+  const JsonRun wrong =
+      run_for_json({"--health", "--stress-memory=0.0001", "--benchmark_filter=stability/memory"},
+                   with_fault("drop_last_groups"));
+  const std::string command = wrong.rows.at(0).at("rerun_command");
+  EXPECT_CONTAINS(Process({"sh", "-c", command}).wait().out, "0 errors");
+}
+
 TEST(HealthRun, RefusesBadUsage) {
   for (const auto& [flags, words] : std::vector<std::pair<Words, std::string>>{
            {{"--health=soon"}, "--health takes a duration"},

@@ -83,6 +83,10 @@ sensors_fault() {
   exit 1
 }
 
+# Of --stress, only a wrong answer changes the status.
+expected_status=1
+[[ $family == data || $* == *--health* ]] || expected_status=0
+
 found=0 placed=0
 for ((seed = first; seed <= last; ++seed)); do
   mkdir "$parts"
@@ -92,7 +96,7 @@ for ((seed = first; seed <= last; ++seed)); do
   rm -r "$parts"
   result=missed
   # A kernel that does not build gives the same status.
-  if ((status == 1)) && grep -q '^unhealthy: ' <<<"$output" && grep -q "$symptom" <<<"$output"; then
+  if ((status == expected_status)) && grep -q '^unhealthy: ' <<<"$output" && grep -q "$symptom" <<<"$output"; then
     result="found and placed" found=$((found + 1))
     for words in "${evidence[@]}"; do grep -q "$words" <<<"$output" || result="found"; done
     if grep -qP "$false_blame" <<<"$output"; then result="found"; fi
