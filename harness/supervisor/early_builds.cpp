@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
-#include <mutex>
-#include <thread>
 
 #include "base/text.hpp"
 #include "fixtures/device/host.hpp"
@@ -15,74 +13,39 @@ namespace {
 constexpr std::size_t most_builders = 8;
 constexpr std::size_t bytes_of_a_builder = gibi;
 constexpr std::size_t fewest_cases = 8;
-constexpr std::size_t cases_worth_a_context = 6;
 constexpr double longest_early_build = 60;
-constexpr std::chrono::milliseconds time_for_a_context(200);
 
-/// The programs of one device's cases. Each builder takes the next case, and compiles those of its
-/// programs that no other has taken.
-class Backlog {
- public:
-  Backlog(DeviceUnderTest& device, std::vector<Case> cases)
-      : device_(&device), cases_(std::move(cases)) {}
-
-  bool has_cases_left() const { return next_ < cases_.size(); }
-
-  void work_off() {
-    const double patience =
-        std::min(device_->options().timeout.value_or(usual_timeout), longest_early_build);
-    const auto builder = start_worker_process();
-    for (std::size_t i = next_++; i < cases_.size(); i = next_++) {
-      const Reply listed =
-          builder->ask(device_->dry_request(Operation::list_programs, cases_[i]), patience);
-      if (listed.cause == Cause::worker_lost) return;
-      for (const ProgramSource& source : listed.programs) {
-        WantedProgram* const program = claim(source, cases_[i]);
-        if (program == nullptr) continue;
-        Reply reply = builder->ask(
-            {.operation = Operation::build_early, .device = device_->info, .program = source},
-            patience);
-        if (reply.outcome == Outcome::measured) program->built = std::move(reply.early_build);
-        if (reply.cause == Cause::worker_lost) program->loss = reply.message;
-        if (reply.outcome == Outcome::failed && reply.cause != Cause::build_error) return;
-      }
-    }
-  }
-
-  /// Once the builders have ended. It returns what became of those that were lost.
-  std::string hand_over() const {
-    std::string losses;
-    for (const auto& [key, program] : programs_) {
-      const auto& [names, built, loss] = program;
-      if (!loss.empty())
-        append(losses, "\n", "while compiling ahead for " + names.front() + ", " + loss);
-      if (!built) continue;
-      for (const std::string& name : names) device_->early_builds[name][key] = *built;
-    }
-    return losses;
-  }
-
- private:
-  struct WantedProgram {
-    std::vector<std::string> cases;
-    std::optional<EarlyBuild> built;
-    std::string loss;  ///< of the process that tried
-  };
-
-  /// Null if an earlier case wanted it too.
-  WantedProgram* claim(const ProgramSource& source, const Case& which) {
-    const std::lock_guard lock(mutex_);
-    WantedProgram& program = programs_[source.key()];
-    program.cases.push_back(which.name());
-    return program.cases.size() == 1 ? &program : nullptr;
-  }
-
-  DeviceUnderTest* device_;
-  std::vector<Case> cases_;
-  std::atomic<std::size_t> next_ = 0;
-  std::mutex mutex_;
-  std::map<std::string, WantedProgram> programs_;
+struct WantedProgram {
+  ProgramSource source;
+  std::vector<std::string> cases;
+  std::optional<EarlyBuild> built;
+  std::string loss;  ///< of the process that tried
 };
+
+double patience_for(const DeviceUnderTest& device) {
+  return std::min(device.options().timeout.value_or(usual_timeout), longest_early_build);
+}
+
+/// The longest texts come first, so that the builders end together.
+std::vector<WantedProgram> list_programs(const DeviceUnderTest& device,
+                                         const std::vector<Case>& cases) {
+  const auto lister = start_worker_process();
+  std::map<std::string, WantedProgram> by_key;
+  for (const Case& which : cases) {
+    const Reply reply =
+        lister->ask(device.dry_request(Operation::list_programs, which), patience_for(device));
+    if (reply.cause == Cause::worker_lost) break;
+    for (const ProgramSource& source : reply.programs)
+      by_key.try_emplace(source.key(), WantedProgram{source})
+          .first->second.cases.push_back(which.name());
+  }
+  std::vector<WantedProgram> programs;
+  programs.reserve(by_key.size());
+  for (auto& [key, program] : by_key) programs.push_back(std::move(program));
+  std::ranges::stable_sort(programs, std::greater(),
+                           [](const WantedProgram& one) { return one.source.text.size(); });
+  return programs;
+}
 
 /// Calls `work` with each number below `count`, all at once.
 void on_threads(std::size_t count, const std::function<void(std::size_t)>& work) {
@@ -94,24 +57,43 @@ void on_threads(std::size_t count, const std::function<void(std::size_t)>& work)
   for (const auto& thread : threads) thread.wait();
 }
 
+void build_all(const DeviceUnderTest& device, std::vector<WantedProgram>& programs,
+               std::size_t builders) {
+  std::atomic<std::size_t> next = 0;
+  on_threads(builders, [&](std::size_t) {
+    const auto builder = start_worker_process();
+    for (std::size_t i = next++; i < programs.size(); i = next++) {
+      WantedProgram& program = programs[i];
+      Reply reply = builder->ask(
+          {.operation = Operation::build_early, .device = device.info, .program = program.source},
+          patience_for(device));
+      if (reply.outcome == Outcome::measured) program.built = std::move(reply.early_build);
+      if (reply.cause == Cause::worker_lost) program.loss = reply.message;
+      if (reply.outcome == Outcome::failed && reply.cause != Cause::build_error) return;
+    }
+  });
+}
+
 std::string build_for(DeviceUnderTest& device, std::vector<Case> cases, std::size_t builders) {
   std::erase_if(cases, [&](const Case& one) {
     // A library would start its driver even in a dry run.
     return one.backend != device.info.backend || one.benchmark->role == Role::library;
   });
-  // OpenCL compiles only in a context, and making one takes as long as several builds.
-  const bool needs_context = device.info.backend == "opencl";
-  if (needs_context) builders = std::min(builders, cases.size() / cases_worth_a_context);
   if (builders < 2 || cases.size() < fewest_cases) return "";
+  std::vector<WantedProgram> programs = list_programs(device, cases);
+  // OpenCL compiles only in a context, and making one takes as long as several builds.
+  const std::size_t worth_a_builder = device.info.backend == "opencl" ? 6 : 1;
+  builders = std::min(builders, programs.size() / worth_a_builder);
+  if (builders > 1) build_all(device, programs, builders);
 
-  Backlog backlog(device, std::move(cases));
-  on_threads(builders, [&](std::size_t turn) {
-    // Contexts that are made together are all ready only when the last is.
-    for (; needs_context && turn > 0 && backlog.has_cases_left(); --turn)
-      std::this_thread::sleep_for(time_for_a_context);
-    if (backlog.has_cases_left()) backlog.work_off();
-  });
-  return backlog.hand_over();
+  std::string losses;
+  for (const auto& [source, names, built, loss] : programs) {
+    if (!loss.empty())
+      append(losses, "\n", "while compiling ahead for " + names.front() + ", " + loss);
+    if (!built) continue;
+    for (const std::string& name : names) device.early_builds[name][source.key()] = *built;
+  }
+  return losses;
 }
 
 }  // namespace
