@@ -74,21 +74,24 @@ TEST(HealthRules, ReferencesAreThoseOfTheShippedResultsWhichAreHealthy) {
   }
 }
 
-TEST(HealthRules, ATenthLessOfAnyUnitIsFoundAtTheFullClock) {
-  for (const char* file : {"/nvidia-h100.json", "/nvidia-h200.json"}) {
-    const Runs sound = read_runs({REFERENCE_RESULTS + std::string(file)});
-    const auto members = members_of(sound);
-    const std::vector<SpeedCheck> speeds = judge_health(sound, members).cards.at(0).speeds;
-    EXPECT_EQ(speeds.size(), 13U);
-    for (const SpeedCheck& speed : speeds) {
-      Runs weak = sound;
-      for (Result& row : weak.front().cases) {
-        row.time_ns /= row.limit() == speed.limit ? 0.9 : 1;
-        row.numbers.set("clock_mhz", 1980);
-      }
-      expect_judged(judged(weak), Health::unhealthy, std::string(name_of(speed.limit)) + " at ");
-    }
+void expect_a_tenth_less_found(const Runs& sound) {
+  const auto members = members_of(sound);
+  const std::vector<SpeedCheck> speeds = judge_health(sound, members).cards.at(0).speeds;
+  EXPECT_EQ(speeds.size(), 13U);
+  for (const SpeedCheck& speed : speeds) {
+    Runs weak = sound;
+    for (Result& row : weak.front().cases) row.time_ns /= row.limit() == speed.limit ? 0.9 : 1;
+    expect_judged(judged(weak), Health::unhealthy, std::string(name_of(speed.limit)) + " at ");
   }
+}
+
+TEST(HealthRules, ATenthLessOfAnyUnitOfAnH200IsFound) {
+  expect_a_tenth_less_found(read_runs({REFERENCE_RESULTS "/nvidia-h200.json"}));
+}
+
+// As recorded, the gauge still reads low in f16's case, and would excuse the loss.
+TEST(HealthRules, ATenthLessOfAnyUnitOfAnH100IsFoundAtTheFullClock) {
+  expect_a_tenth_less_found({at_speed(read_runs({h100_path}).front(), 1, 1)});
 }
 
 TEST(HealthRules, AUnitWithoutABasisIsSaidNotToBeJudged) {
