@@ -13,6 +13,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <string_view>
 
 #define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
@@ -30,6 +31,12 @@ long count_call(bool counts) {
   static const int file =
       open(setting("UNSTABLE_COUNT").data(), O_WRONLY | O_CREAT | O_APPEND, 0666);
   return !counts || write(file, ".", 1) == 1 ? lseek(file, 0, SEEK_END) : -1;
+}
+
+// The driver's own count includes commands that its threads have yet to put away.
+std::map<cl_mem, int>& further_holders() {
+  thread_local auto* const holders = new std::map<cl_mem, int>;  // used while the process exits
+  return *holders;
 }
 
 long fatal_call() { return std::atol(setting("UNSTABLE_AT").data()); }
@@ -87,10 +94,16 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem from, cl_bool blocking
                                    event);
 }
 
+cl_int clRetainMemObject(cl_mem memory) {
+  ++further_holders()[memory];
+  return REAL(clRetainMemObject)(memory);
+}
+
 cl_int clReleaseMemObject(cl_mem memory) {
-  cl_uint holders = 0;
-  REAL(clGetMemObjectInfo)(memory, CL_MEM_REFERENCE_COUNT, sizeof holders, &holders, nullptr);
-  return holders == 1 && fails("release") ? CL_OUT_OF_RESOURCES : REAL(clReleaseMemObject)(memory);
+  int& others = further_holders()[memory];
+  if (others == 0 && fails("release")) return CL_OUT_OF_RESOURCES;
+  if (others > 0) --others;
+  return REAL(clReleaseMemObject)(memory);
 }
 
 cl_int clFinish(cl_command_queue queue) {
