@@ -19,13 +19,6 @@ bool is_health_case(const Benchmark& benchmark, bool has_time, bool has_nvidia_c
   return std::ranges::count(quick_families, family) > 0;
 }
 
-// Only the large sizes have references, and the probes may not suit what is meant for the tests.
-bool wants_speed_probes(const Options& options, SizeSet size) {
-  const bool is_altered = !options.axes.empty() || !options.tuning.overrides.empty() ||
-                          !options.kernel_binaries.empty();
-  return !options.expected.empty() || (size == SizeSet::large && !is_altered);
-}
-
 }  // namespace
 
 std::vector<DeviceInfo> health_device(std::vector<DeviceInfo> card) {
@@ -57,9 +50,7 @@ std::vector<Case> health_cases(const std::vector<Benchmark>& benchmarks, Selecti
 }
 
 std::vector<Case> probes_before_stress(const std::vector<Benchmark>& benchmarks,
-                                       Selection selection, const Options& options,
-                                       bool has_nvidia_card) {
-  if (!wants_speed_probes(options, selection.size)) return {};
+                                       Selection selection, bool has_nvidia_card) {
   selection.axes.clear();
   std::vector<Case> cases = select_cases(benchmarks, selection);
   std::erase_if(cases, [&](const Case& one) {

@@ -90,7 +90,7 @@ struct Options {
   Tuning tuning_for(const std::string& case_name) const;
   /// When both back ends run, an option in one compiler's own style goes to that compiler alone.
   std::vector<std::string> build_options_for(const std::string& backend, bool both_run) const;
-  /// Whether the timed cases are the brief probes of --health.
+  /// Whether any timed cases are the brief probes of --health.
   bool has_probes() const { return health || stress_seconds; }
   /// Of all the stability tests. Each makes its first round whole, however short the time.
   double stability_seconds() const {

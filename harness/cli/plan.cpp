@@ -106,8 +106,10 @@ Plan make_plan(const Options& options, const TeamDevices& team,
             options.health ? health_cases(benchmarks, selection, options, has_nvidia_card)
                            : cases_for(options, selection, benchmarks),
             devices};
-  if (options.stress_seconds && options.command != Command::list_knobs) {
-    const auto probes = probes_before_stress(benchmarks, selection, options, has_nvidia_card);
+  // Only on request, since a script may take every row of --stress to have `errors`.
+  if (options.stress_seconds && !options.expected.empty() &&
+      options.command != Command::list_knobs) {
+    const auto probes = probes_before_stress(benchmarks, selection, has_nvidia_card);
     plan.cases.insert(plan.cases.begin(), probes.begin(), probes.end());
   }
   if (options.command == Command::autotune) keep_tunable_cases(plan);

@@ -57,14 +57,18 @@ TEST(HealthRun, AMissingOrWrongDeviceIsUnhealthy) {
   EXPECT_EQ(wrong.context.at("assay_health"), is_shared ? "unknown" : "unhealthy");
 }
 
+void write_far_faster(const std::string& path, const JsonRun& measured) {
+  Json faster{{"context", measured.context}, {"benchmarks", measured.rows}};
+  faster["benchmarks"][0]["real_time"] = 1000;
+  write_file(path, faster.dump());
+}
+
 TEST(HealthRun, HoldsTheDeviceAgainstTheExpectedResult) {
   const ScratchFolder folder;
   const Words probe = one_probe + Words{"--axis=n=16Mi"};
   const JsonRun measured = run_for_json(probe);
   if (measured.context.at("opencl_device_type") != "cpu") GTEST_SKIP() << "too short on a GPU";
-  Json faster{{"context", measured.context}, {"benchmarks", measured.rows}};
-  faster["benchmarks"][0]["real_time"] = 1000;
-  write_file(folder / "good.json", faster.dump());
+  write_far_faster(folder / "good.json", measured);
   const Finished finished = run_assay(probe + Words{"--expect=" + folder / "good.json"});
   EXPECT_EQ(finished.status, 1);
   EXPECT_CONTAINS(last_line_of(finished.out), "% of the expected result");
@@ -75,12 +79,10 @@ TEST(BurnIn, StartsWithProbesOfSpeedThatLeaveItsStatusAlone) {
   const Words flags{"--size=small", "--benchmark_filter=stability/memory|flops/fma/f32|gemm"};
   const JsonRun measured = run_for_json(flags + Words{"--health", "--stress-memory=0.0001"});
   if (measured.context.at("opencl_device_type") != "cpu") GTEST_SKIP() << "too short on a GPU";
-  Json faster{{"context", measured.context}, {"benchmarks", measured.rows}};
-  faster["benchmarks"][0]["real_time"] = 1000;
-  write_file(folder / "good.json", faster.dump());
+  write_far_faster(folder / "good.json", measured);
 
   const Words burn_in = flags + Words{"--stress=0.1s", "--stress-memory=0.0001"};
-  EXPECT_EQ(run_for_json(burn_in).rows.size(), 1U) << "nothing could judge a probe";
+  EXPECT_EQ(run_for_json(burn_in).rows.size(), 1U) << "no probe was asked for";
   const Finished finished = run_assay(burn_in + Words{"--expect=" + folder / "good.json"});
   EXPECT_EQ(finished.status, 0);
   EXPECT_LT(finished.out.find("flops/fma/f32"), finished.out.find("stability/memory"));
@@ -89,16 +91,15 @@ TEST(BurnIn, StartsWithProbesOfSpeedThatLeaveItsStatusAlone) {
   EXPECT_CONTAINS(last_line_of(finished.out), "f32 at 0% of the expected result");
 }
 
-TEST(BurnIn, HasProbesAtTheSizeOfTheReferencesUnlessItIsReshaped) {
+TEST(BurnIn, HasOnlyStabilityTestsUnlessAResultIsExpected) {
   const Words listing{"--stress=1s", "--size=large", "--benchmark_list_tests"};
-  const std::string cases = run_assay(listing).out;
+  for (const std::string& name : split(trimmed(run_assay(listing).out), '\n'))
+    EXPECT_CONTAINS(name, "/stability/");
+  const std::string cases =
+      run_assay(listing + Words{"--expect=" SOURCE_ROOT "/results/nvidia-h200.json"}).out;
   EXPECT_CONTAINS(cases, "stream/triad/f32/n:268435456");
+  EXPECT_CONTAINS(cases, "stability/memory");
   EXPECT_FALSE(contains(cases, "bus/"));
-  for (const char* flag : {"--axis=rounds=4", "--tune=packs=2", "--benchmark_filter=stability"}) {
-    const Finished finished = run_assay(listing + Words{flag});
-    EXPECT_CONTAINS(finished.out, "stability/memory");
-    EXPECT_FALSE(contains(finished.out, "stream/")) << flag;
-  }
 }
 
 TEST(HealthRun, AFailedStabilityTestCanBeRunAlone) {

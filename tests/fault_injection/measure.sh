@@ -78,8 +78,10 @@ sensors_fault() {
   command=(env LD_LIBRARY_PATH="$parts${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" FAILING_NVML="$fault" "$assay")
 }
 
-"$assay" "$@" --benchmark_out="$sound" &>/dev/null || {
-  echo "assay $* does not pass without a fault"
+sound_flags=("$@")
+[[ $family != speed ]] || sound_flags=("${@/#--stress=*/--health}") # for its probes
+"$assay" "${sound_flags[@]}" --benchmark_out="$sound" &>/dev/null || {
+  echo "assay ${sound_flags[*]} does not pass without a fault"
   exit 1
 }
 
