@@ -117,6 +117,8 @@ struct Run {
   Facts context_json;
   std::vector<Facts> ranks;
   std::vector<Result> cases;  ///< once read, one for each name
+  /// The brief cases by which --stress judges speed. Only the verdicts on devices read them.
+  std::vector<Result> probes;
 
   /// False under --check-only, whose rows passed or failed but hold no measurement.
   bool is_timed() const { return fact(context, "assay_clock") != "none"; }

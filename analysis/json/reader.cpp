@@ -301,6 +301,9 @@ Runs parse_results(std::string bytes, const std::string& path) {
             "is JSON but not a Google Benchmark result: it has no list of \"benchmarks\"");
       }
       run.cases = read_cases(rows);
+      if (const Json& probes = member(document, "probes");
+          probes.is_array() && run.context.contains("assay_schema"))
+        run.probes = read_cases(probes);
       if (run.cases.empty() && run.why_incomplete().empty()) {
         throw UsageError("has no benchmarks; did the filter of that run match nothing?");
       }

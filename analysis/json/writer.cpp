@@ -108,8 +108,11 @@ std::string ResultWriter::head(const Run& run) {
     ranks.push_back(object_text(members));
   }
   if (!ranks.empty()) context["ranks"] = "[\n      " + join(ranks, ",\n      ") + "\n    ]";
+  ResultWriter writer;
+  std::string probes;
+  for (const Result& probe : run.probes) probes += writer.rows({probe});
   return "{\n  \"context\": " + object_text({context.begin(), context.end()}, "  ") +
-         ",\n  \"benchmarks\": [";
+         (probes.empty() ? "" : ",\n  \"probes\": [" + probes + "\n  ]") + ",\n  \"benchmarks\": [";
 }
 
 std::string ResultWriter::rows(const std::vector<Result>& rows, std::size_t repetitions) {

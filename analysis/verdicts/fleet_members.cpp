@@ -93,10 +93,12 @@ std::vector<FleetMember> members_of(const Runs& runs) {
       if (member.why_incomplete.empty()) member.why_incomplete = run->why_incomplete();
       merge_state(member.device.facts, device.facts);
       if (has_altered_kernels(*run)) member.runs_as_shipped = false;
-      for (const Result& row : run->cases) {
-        if (backend_of(row.name) != device.backend) continue;
-        CaseReading& reading = readings[row.name].emplace_back(reading_of(row, device));
-        if (!is_timed) reading.time_ns = 0;
+      for (const auto* rows : {&run->cases, &run->probes}) {
+        for (const Result& row : *rows) {
+          if (backend_of(row.name) != device.backend) continue;
+          CaseReading& reading = readings[row.name].emplace_back(reading_of(row, device));
+          if (!is_timed) reading.time_ns = 0;
+        }
       }
     }
     for (const auto& [name, all] : readings) member.readings.emplace(name, merge_readings(all));

@@ -36,11 +36,12 @@ bool is_timed_ceiling(const CaseReading& reading) {
   return (limit == Limit::memory || is_arithmetic(limit)) && amount_of_work(row) > 0;
 }
 
-// A row has the sensors of rank 0.
-bool has_own_sensors(const FleetMember& member) { return member.device.rank.value_or(0) == 0; }
-
 double clock_during(const Result& row, const FleetMember& member) {
-  const double own = has_own_sensors(member) ? row.numbers["clock_mhz"] : 0;
+  const std::size_t rank = member.device.rank.value_or(0);
+  double own = rank == 0 ? row.numbers["clock_mhz"] : 0;
+  if (const auto all = row.rank_numbers.find("rank_clock_mhz");
+      all != row.rank_numbers.end() && rank < all->second.size())
+    own = all->second[rank];
   return own > 0 ? own : numeric_fact(member.device.facts, "loaded_clock_mhz").value_or(0);
 }
 

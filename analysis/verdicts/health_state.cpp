@@ -28,14 +28,14 @@ constexpr std::string_view failing_memory = "failing memory";
 constexpr std::string_view reset_then_test = "drain and reset it, then run assay --health=60s";
 
 constexpr std::array<CounterRule, 6> counter_rules{{
-    {"ecc_uncorrected", "uncorrected memory errors", 1, 1, 1, failing_memory, reset_then_test},
-    {"ecc_corrected", "corrected memory errors", 1, never, 10, "weak memory cells",
+    {"ecc_uncorrected", "uncorrected memory error", 1, 1, 1, failing_memory, reset_then_test},
+    {"ecc_corrected", "corrected memory error", 1, never, 10, "weak memory cells",
      "run assay --health=60s, and replace the device if the count keeps rising"},
-    {"remapped_rows", "remapped memory rows", never, never, 1, failing_memory, reset_then_test},
-    {"retired_pages", "retired memory pages", never, 60, 1, failing_memory, reset_then_test},
-    {"pcie_replays", "PCIe replays", never, never, 8, "a poor signal on the PCIe link",
+    {"remapped_rows", "remapped memory row", never, never, 1, failing_memory, reset_then_test},
+    {"retired_pages", "retired memory page", never, 60, 1, failing_memory, reset_then_test},
+    {"pcie_replays", "PCIe replay", never, never, 8, "a poor signal on the PCIe link",
      "reseat the card and its riser"},
-    {"nvlink_errors", "NVLink errors", 1, never, 8, "a poor signal on an NVLink",
+    {"nvlink_errors", "NVLink error", 1, never, 8, "a poor signal on an NVLink",
      "find the link with nvidia-smi nvlink -e, and reseat the card or its bridge"},
 }};
 
@@ -116,9 +116,10 @@ class StateExaminer {
     const double rise = count_in(state_, fmt::format("{}_new", rule.key));
     const bool is_fault = total >= rule.old_fails || rise >= rule.new_fails;
     if (!is_fault && rise <= 0 && total < rule.old_warns) return;
+    const double told = rise > 0 ? rise : total;
     add(is_fault,
-        rise > 0 ? fmt::format("{:.0f} {} during the run, {:.0f} in all", rise, rule.what, total)
-                 : fmt::format("{:.0f} {}", total, rule.what),
+        fmt::format("{:.0f} {}{}{}", told, rule.what, told == 1 ? "" : "s",
+                    rise > 0 ? fmt::format(" during the run, {:.0f} in all", total) : ""),
         rule.cause, rule.action);
   }
 

@@ -19,11 +19,22 @@ bool is_health_case(const Benchmark& benchmark, bool has_time, bool has_nvidia_c
   return std::ranges::count(quick_families, family) > 0;
 }
 
+bool suits_references(const Options& options, SizeSet size) {
+  return size == SizeSet::large && options.tuning.overrides.empty() && !options.tuning.for_cpu &&
+         options.tuning_path.empty() && options.build_options.empty() &&
+         options.kernels_path.empty() && options.kernel_binaries.empty();
+}
+
+template <class OfBackend>
+void keep_cuda_if_any(std::vector<OfBackend>& all) {
+  if (std::ranges::count(all, "cuda", &OfBackend::backend) > 0)
+    std::erase_if(all, [](const OfBackend& one) { return one.backend != "cuda"; });
+}
+
 }  // namespace
 
 std::vector<DeviceInfo> health_device(std::vector<DeviceInfo> card) {
-  if (std::ranges::count(card, "cuda", &DeviceInfo::backend) > 0)
-    std::erase_if(card, [](const DeviceInfo& device) { return device.backend != "cuda"; });
+  keep_cuda_if_any(card);
   return card;
 }
 
@@ -50,13 +61,16 @@ std::vector<Case> health_cases(const std::vector<Benchmark>& benchmarks, Selecti
 }
 
 std::vector<Case> probes_before_stress(const std::vector<Benchmark>& benchmarks,
-                                       Selection selection, bool has_nvidia_card) {
+                                       Selection selection, const Options& options,
+                                       bool has_nvidia_card) {
+  if (options.expected.empty() && !suits_references(options, selection.size)) return {};
   selection.axes.clear();
   std::vector<Case> cases = select_cases(benchmarks, selection);
   std::erase_if(cases, [&](const Case& one) {
     return one.benchmark->role != Role::ceiling ||
            !is_health_case(*one.benchmark, /*has_time=*/false, has_nvidia_card);
   });
+  keep_cuda_if_any(cases);
   return cases;
 }
 

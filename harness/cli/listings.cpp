@@ -93,9 +93,9 @@ std::string knob_list(const Plan& plan) {
   return printable(text);
 }
 
-std::string case_list(const Plan& plan) {
+std::string case_list(const std::vector<Case>& cases) {
   std::string names;
-  for (const Case& selected : plan.cases) names += selected.name() + "\n";
+  for (const Case& selected : cases) names += selected.name() + "\n";
   return names;
 }
 

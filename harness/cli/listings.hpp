@@ -11,6 +11,6 @@ std::string workload_list(const std::vector<Benchmark>& benchmarks, const std::s
 /// The knobs of the plan's cases, with their values, constraints and defaults on its devices.
 std::string knob_list(const Plan& plan);
 
-std::string case_list(const Plan& plan);
+std::string case_list(const std::vector<Case>& cases);
 
 }  // namespace assay

@@ -45,7 +45,7 @@ void refuse_unknown_knobs(const Tuning& tuning, const std::vector<Benchmark>& be
 void check_tuning(const Options& options, Plan& plan) {
   KnobValues unused = options.tuning.overrides;
   for (const DeviceInfo& device : plan.devices) {
-    for (const Case& selected : plan.cases) {
+    for (const Case& selected : plan.all_cases()) {
       if (selected.backend != device.backend) continue;
       try {
         for (const Params params = selected.params(device, options.tuning_for(selected.name()));
@@ -94,6 +94,12 @@ void keep_tunable_cases(Plan& plan) {
 
 }  // namespace
 
+std::vector<Case> Plan::all_cases() const {
+  std::vector<Case> all = probes;
+  all.insert(all.end(), cases.begin(), cases.end());
+  return all;
+}
+
 Plan make_plan(const Options& options, const TeamDevices& team,
                const std::vector<DeviceInfo>& devices, const std::vector<Benchmark>& benchmarks,
                bool has_nvidia_card) {
@@ -102,20 +108,15 @@ Plan make_plan(const Options& options, const TeamDevices& team,
     require_binaries_folder(options.kernel_binaries);
   const SizeSet size = options.size.value_or(team.suits_large ? SizeSet::large : SizeSet::small);
   const Selection selection{team.backends, size, options.axes, options.filter};
-  Plan plan{size,
-            options.health ? health_cases(benchmarks, selection, options, has_nvidia_card)
-                           : cases_for(options, selection, benchmarks),
-            devices};
-  // Only on request, since a script may take every row of --stress to have `errors`.
-  if (options.stress_seconds && !options.expected.empty() &&
-      options.command != Command::list_knobs) {
-    const auto probes = probes_before_stress(benchmarks, selection, has_nvidia_card);
-    plan.cases.insert(plan.cases.begin(), probes.begin(), probes.end());
-  }
+  Plan plan{.size = size,
+            .cases = options.health ? health_cases(benchmarks, selection, options, has_nvidia_card)
+                                    : cases_for(options, selection, benchmarks),
+            .devices = devices};
+  if (options.stress_seconds && options.command == Command::run)
+    plan.probes = probes_before_stress(benchmarks, selection, options, has_nvidia_card);
   if (options.command == Command::autotune) keep_tunable_cases(plan);
   std::erase_if(plan.devices, [&](const DeviceInfo& device) {
-    return std::none_of(plan.cases.begin(), plan.cases.end(),
-                        [&](const Case& one) { return one.backend == device.backend; });
+    return std::ranges::count(plan.all_cases(), device.backend, &Case::backend) == 0;
   });
   check_tuning_file(options, plan);
   check_tuning(options, plan);

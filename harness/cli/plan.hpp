@@ -10,6 +10,8 @@ namespace assay {
 struct Plan {
   SizeSet size = SizeSet::tiny;
   std::vector<Case> cases;
+  /// Of speed, before the cases of --stress. They get no rows, where scripts expect `errors`.
+  std::vector<Case> probes;
   /// Those that at least one case uses.
   std::vector<DeviceInfo> devices;
   std::vector<std::string> warnings;
@@ -17,6 +19,9 @@ struct Plan {
   std::vector<std::string> faults;
   /// For --health: why this member runs on its CPU in place of a GPU.
   std::string missing_gpu;
+
+  /// The probes, and then the cases.
+  std::vector<Case> all_cases() const;
 };
 
 /// The size and the cases follow from `team`, so they are the same on every member. The cases

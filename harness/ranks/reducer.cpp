@@ -136,6 +136,14 @@ void reduce_over_ranks(Team& team, const std::string& backend,
   team.control().forget_waits();
 }
 
+void list_rank_clocks(Team& team, double own_mhz, Result& row) {
+  if (!team.place().is_job || !team.any(own_mhz > 0)) return;
+  for (const auto& bytes : team.gather(encode(std::vector{own_mhz}))) {
+    const double mhz = decode<std::vector<double>>(bytes).at(0);
+    row.rank_numbers["rank_clock_mhz"].push_back(mhz > 0 ? mhz : NAN);
+  }
+}
+
 void reduce_parts(const Roster& roster, const std::string& backend, const Parts& parts,
                   CaseReport& report) {
   Result& common = report.common;

@@ -29,4 +29,7 @@ void reduce_over_ranks(Team& team, const std::string& backend,
 void reduce_parts(const Roster& roster, const std::string& backend,
                   const std::vector<RankPart>& parts, CaseReport& report);
 
+/// Gives the lead's row `rank_clock_mhz`, if any member knows its clock. Every member calls it.
+void list_rank_clocks(Team& team, double own_mhz, Result& row);
+
 }  // namespace assay

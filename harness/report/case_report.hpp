@@ -1,6 +1,8 @@
 // What the formats are given: analysis's rows and context, with what only the console shows.
 #pragma once
 
+#include <set>
+
 #include "analysis/result.hpp"
 #include "fixtures/device/device_info.hpp"
 
@@ -35,6 +37,7 @@ struct Context {
   Run run;
   std::vector<DeviceInfo> devices;
   std::vector<std::string> case_names;
+  std::set<std::string> probe_names;
   std::vector<std::string> banner;
 };
 

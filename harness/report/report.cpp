@@ -188,6 +188,7 @@ void Report::add(const CaseReport& report) {
   const Lock lock(mutex_);
   if (phase_ != Phase::running) return;
   if (running_.name == report.common.name) running_ = {};
+  if (context_.probe_names.contains(report.common.name)) return add_probe(report);
   unfinished_.erase(report.common.name);
   ++added_;
   const Outcome outcome = report.common.outcome;
@@ -211,6 +212,16 @@ void Report::add(const CaseReport& report) {
     lines.insert(lines.begin(), report.common.name + ": " + report.common.message);
     tell(join(lines, "\n    "));
   }
+}
+
+// A device that is only slow, or whose clock is false, passes the stability test.
+void Report::add_probe(const CaseReport& report) {
+  const Result& common = report.common;
+  if (common.outcome == Outcome::failed) {
+    const std::string text = fmt::format("the probe {} failed: {}", common.name, common.message);
+    common.message.find("wrong answer") == std::string::npos ? note(text, "warning") : fault(text);
+  }
+  std::ranges::move(report.whole_rows(false), std::back_inserter(context_.run.probes));
 }
 
 void Report::update(const Run& devices) {

@@ -64,6 +64,7 @@ class Report {
   void show_progress(const std::string& text);
   void tell(const std::string& text);
   void count_fault(const std::string& text);
+  void add_probe(const CaseReport& report);
   void save(const std::string& text);
   void save_now_and_then();
   void keep_for_summary(const CaseReport& report);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "analysis/message.hpp"
+#include "analysis/statistics.hpp"
 #include "harness/ranks/reducer.hpp"
 #include "harness/supervisor/clock_audit.hpp"
 #include "harness/supervisor/rates.hpp"
@@ -132,6 +133,7 @@ Figures Measurement::own_figures() {
   if (team_->place().size > 1 && traits.clock != Clock::reported)
     figures.numbers["wall_time"] = 1e9 * series_.wall_seconds / runs;
   own_seconds_.push_back(series_.own_seconds / runs);
+  if (figures.numbers.contains("clock_mhz")) own_clocks_.push_back(figures.numbers["clock_mhz"]);
   return figures;
 }
 
@@ -190,6 +192,8 @@ CaseReport Measurement::finish(std::vector<Result> rows, std::size_t repetitions
       static_cast<std::ptrdiff_t>(own_seconds_.size() - std::min(own_seconds_.size(), repetitions));
   own_seconds_.erase(own_seconds_.begin(), own_seconds_.begin() + warm_ups);
   own_links_.erase(own_links_.begin(), own_links_.begin() + warm_ups);
+  if (is_sound() && which().benchmark->role == Role::ceiling)
+    list_rank_clocks(*team_, own_clocks_.empty() ? 0 : median(own_clocks_), report.common);
   reduce_over_ranks(*team_, which().backend, own_seconds_, report, own_links_);
   return report;
 }

@@ -65,6 +65,7 @@ class Measurement {
   /// This member's own time for one run, in each concluded series.
   std::vector<double> own_seconds_;
   std::vector<Links> own_links_;
+  std::vector<double> own_clocks_;
   /// What holds if the case is measured.
   CaseReport report_;
 };

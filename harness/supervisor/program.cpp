@@ -69,7 +69,7 @@ int plan_and_run(Supervisor& supervisor, const Discovery& found, const Devices& 
                      has_nvidia_card);
   });
   if (options.health && options.devices.empty()) plan.missing_gpu = missing_gpu(found);
-  require_same(team, case_list(plan), "its cases differ");
+  require_same(team, case_list(plan.all_cases()), "its cases differ");
   for (const std::string& warning : plan.warnings) supervisor.note(warning, "warning");
   // A crash has cost the run nothing if the user chose the devices that it does have.
   const std::string crashes = team.digest(problem.empty() ? join(found.crashes, "\n") : "");
@@ -78,7 +78,7 @@ int plan_and_run(Supervisor& supervisor, const Discovery& found, const Devices& 
   if (!crashes.empty() && costs_cases) plan.faults.push_back(crashes);
   if (!crashes.empty() && !costs_cases) supervisor.note(crashes, "warning");
 
-  if (options.command == Command::list_cases) return supervisor.print(case_list(plan));
+  if (options.command == Command::list_cases) return supervisor.print(case_list(plan.cases));
   if (options.command == Command::list_knobs) return supervisor.print(knob_list(plan));
   if (options.devices.empty() && !options.health && !found.advice.empty())
     supervisor.note(found.advice);

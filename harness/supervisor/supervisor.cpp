@@ -97,7 +97,8 @@ int Supervisor::run(Plan plan, const std::string& problem) {
   std::vector<Case> stressed = plan_.cases;
   std::erase_if(timed, [](const Case& one) { return one.benchmark->role == Role::stress; });
   std::erase_if(stressed, [](const Case& one) { return one.benchmark->role != Role::stress; });
-  if (!timed.empty()) measure(timed);
+  measure(plan_.probes, {});
+  measure(timed, options_->effort);
   stress(stressed);
   return finish();
 }
@@ -185,9 +186,11 @@ void Supervisor::open(std::string problem) {
   }
 
   const auto& backends = team_devices_.backends;
-  std::erase_if(plan_.cases, [&](const Case& one) {
-    return std::count(backends.begin(), backends.end(), one.backend) == 0;
-  });
+  const auto has_no_device = [&](const Case& one) {
+    return std::ranges::count(backends, one.backend) == 0;
+  };
+  std::erase_if(plan_.cases, has_no_device);
+  std::erase_if(plan_.probes, has_no_device);
   team().together([&] {
     if (plan_.cases.empty()) throw UsageError("no device could be opened for the selected cases");
   });
@@ -244,6 +247,9 @@ void Supervisor::begin_report() {
   if (team().is_lead() && team().place().is_job) context.banner = team().roster().banner();
   if (!options_->kernels.edited.empty()) context.banner.push_back(options_->kernels.remark());
   for (const Case& selected : plan_.cases) context.case_names.push_back(selected.name());
+  for (const Case& probe : plan_.probes) context.probe_names.insert(probe.name());
+  if (!plan_.probes.empty())
+    context.banner.push_back("Speed is probed first, by " + count_of(plan_.probes.size(), "case"));
 
   team().together([&] { report_.begin(context); });
   if (!team_devices_.absentees.empty()) report_.fault(team_devices_.absentees);
@@ -269,14 +275,14 @@ void Supervisor::compile_ahead() {
   if (options_->in_process || team().place().is_launched) return;
   allow_any_time();  // it puts a limit on each request
   report_.status("compiling", /*interval=*/INFINITY);
-  const auto own = build_early(devices_, plan_.cases, usable_cores() / team().place().size);
+  const auto own = build_early(devices_, plan_.all_cases(), usable_cores() / team().place().size);
   if (const std::string losses = team().digest(join(own, "\n")); !losses.empty())
     note(losses, "warning");
   allow_for_housekeeping();
 }
 
-void Supervisor::measure(const std::vector<Case>& cases) {
-  const Effort& effort = options_->effort;
+void Supervisor::measure(const std::vector<Case>& cases, const Effort& effort) {
+  if (cases.empty()) return;
   const double usual = effort.min_seconds.value_or(plan_.size == SizeSet::tiny ? 0.005
                                                    : options_->has_probes()    ? 0.01
                                                                                : 0.05);
@@ -392,6 +398,7 @@ int Supervisor::finish() {
   if (team().is_lead()) allow_any_time();
   report_.finish();
   allow_for_housekeeping();
+  for (auto& [backend, device] : devices_) device.dismiss_worker();
   devices_.clear();  // a driver can hang here too
   // Only the lead has the verdict of --health.
   return static_cast<int>(

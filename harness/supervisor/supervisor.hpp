@@ -51,7 +51,7 @@ class Supervisor {
   void begin_report();
   void note_for_each_device(std::vector<std::string> (Monitor::*notes)() const);
   void compile_ahead();
-  void measure(const std::vector<Case>& cases);
+  void measure(const std::vector<Case>& cases, const Effort& effort);
   void stress(const std::vector<Case>& cases);
   void look_for_others(const Case& which);
   void add(const Case& which, CaseReport report);

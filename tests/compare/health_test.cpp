@@ -130,6 +130,22 @@ TEST(HealthRules, FindsTheLossOfATenthAndTellsAWeakUnitFromASlowClock) {
   expect_judged(judged({capped}, {capped}), Health::healthy, R"("warnings": [])");
 }
 
+TEST(HealthRules, ARanksLossIsNotExcusedByTheClockOfALaterBurnIn) {
+  const OneRun one = an_h100({{"throttled", "power"}, {"loaded_clock_mhz", "1700"}});
+  OneRun job = run_of({}, {{"assay_ranks", "2"}});
+  for (const char* host : {"n1", "n2"}) job.ranks.emplace_back(one.context)["host"] = host;
+  for (Result& row : job.probes = one.cases) {
+    row.rank_times = {row.time_ns, row.time_ns / (row.name == h100_fma ? 0.9 : 1)};
+    row.rank_numbers["rank_clock_mhz"] = {1980, 1980};
+  }
+  job.cases = {{.name = "cuda/stability/memory/manual_time", .time_ns = 1e9}};
+  expect_judged(judged({job}), Health::unhealthy, "at 1980 MHz, it does 90% of the work");
+  EXPECT_TRUE(has(fleet_text({job}), R"("kind": "slow")"));
+
+  for (Result& row : job.probes) row.rank_numbers["rank_clock_mhz"][1] = 1782;
+  expect_judged(judged({job}), Health::healthy, "passed");
+}
+
 TEST(HealthRules, ANeighbourGivesUnknownAndNoOtherCause) {
   // As a real run beside another program was: half the speed, at full clock, and warmer.
   OneRun run = at_speed(an_h100({{"peak_temperature_c", "70"}}), 0.52, 0.47);
@@ -150,7 +166,7 @@ TEST(HealthRules, ANeighbourGivesUnknownAndNoOtherCause) {
 
 TEST(HealthRules, EachCounterHasItsWeightAndARiseCountsForMore) {
   const std::vector<std::tuple<Facts, Health, std::string>> cases{
-      {{{"ecc_uncorrected", "1"}}, Health::unhealthy, "1 uncorrected memory errors"},
+      {{{"ecc_uncorrected", "1"}}, Health::unhealthy, R"("1 uncorrected memory error")"},
       {{{"ecc_corrected", "500"}}, Health::healthy, "500 corrected"},
       {{{"ecc_corrected", "50"}, {"ecc_corrected_new", "40"}}, Health::unhealthy, "40 corrected"},
       {{{"remapped_rows", "2"}}, Health::healthy, R"("warnings": [])"},

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "tests/support/process.hpp"
 
 namespace assay::test {
@@ -46,6 +47,10 @@ inline JsonRun run_for_json(Words flags, const Words& environment = {}) {
   const Finished finished = run_assay(flags, environment);
   const Json document = Json::parse(finished.out.empty() ? finished.err : finished.out);
   return {finished.status, document.at("context"), document.at("benchmarks")};
+}
+
+inline std::string last_line_of(const std::string& text) {
+  return split(trimmed(text), '\n').back();
 }
 
 inline void expect_no_number(const Json& row) {

@@ -9,8 +9,6 @@ namespace {
 
 const Words one_probe{"--health", "--benchmark_filter=triad"};
 
-std::string last_line_of(const std::string& text) { return split(trimmed(text), '\n').back(); }
-
 // On a GPU, the tests that run beside this one are other programs.
 void expect_sound(const Finished& finished) {
   const std::string line = last_line_of(finished.out);
@@ -57,49 +55,17 @@ TEST(HealthRun, AMissingOrWrongDeviceIsUnhealthy) {
   EXPECT_EQ(wrong.context.at("assay_health"), is_shared ? "unknown" : "unhealthy");
 }
 
-void write_far_faster(const std::string& path, const JsonRun& measured) {
-  Json faster{{"context", measured.context}, {"benchmarks", measured.rows}};
-  faster["benchmarks"][0]["real_time"] = 1000;
-  write_file(path, faster.dump());
-}
-
 TEST(HealthRun, HoldsTheDeviceAgainstTheExpectedResult) {
   const ScratchFolder folder;
   const Words probe = one_probe + Words{"--axis=n=16Mi"};
   const JsonRun measured = run_for_json(probe);
   if (measured.context.at("opencl_device_type") != "cpu") GTEST_SKIP() << "too short on a GPU";
-  write_far_faster(folder / "good.json", measured);
+  Json faster{{"context", measured.context}, {"benchmarks", measured.rows}};
+  faster["benchmarks"][0]["real_time"] = 1000;
+  write_file(folder / "good.json", faster.dump());
   const Finished finished = run_assay(probe + Words{"--expect=" + folder / "good.json"});
   EXPECT_EQ(finished.status, 1);
   EXPECT_CONTAINS(last_line_of(finished.out), "% of the expected result");
-}
-
-TEST(BurnIn, StartsWithProbesOfSpeedThatLeaveItsStatusAlone) {
-  const ScratchFolder folder;
-  const Words flags{"--size=small", "--benchmark_filter=stability/memory|flops/fma/f32|gemm"};
-  const JsonRun measured = run_for_json(flags + Words{"--health", "--stress-memory=0.0001"});
-  if (measured.context.at("opencl_device_type") != "cpu") GTEST_SKIP() << "too short on a GPU";
-  write_far_faster(folder / "good.json", measured);
-
-  const Words burn_in = flags + Words{"--stress=0.1s", "--stress-memory=0.0001"};
-  EXPECT_EQ(run_for_json(burn_in).rows.size(), 1U) << "no probe was asked for";
-  const Finished finished = run_assay(burn_in + Words{"--expect=" + folder / "good.json"});
-  EXPECT_EQ(finished.status, 0);
-  EXPECT_LT(finished.out.find("flops/fma/f32"), finished.out.find("stability/memory"));
-  EXPECT_FALSE(contains(finished.out, "gemm"));
-  EXPECT_TRUE(last_line_of(finished.out).starts_with("unhealthy: ")) << finished.out;
-  EXPECT_CONTAINS(last_line_of(finished.out), "f32 at 0% of the expected result");
-}
-
-TEST(BurnIn, HasOnlyStabilityTestsUnlessAResultIsExpected) {
-  const Words listing{"--stress=1s", "--size=large", "--benchmark_list_tests"};
-  for (const std::string& name : split(trimmed(run_assay(listing).out), '\n'))
-    EXPECT_CONTAINS(name, "/stability/");
-  const std::string cases =
-      run_assay(listing + Words{"--expect=" SOURCE_ROOT "/results/nvidia-h200.json"}).out;
-  EXPECT_CONTAINS(cases, "stream/triad/f32/n:268435456");
-  EXPECT_CONTAINS(cases, "stability/memory");
-  EXPECT_FALSE(contains(cases, "bus/"));
 }
 
 TEST(HealthRun, AFailedStabilityTestCanBeRunAlone) {

@@ -59,12 +59,12 @@ speed_fault() {
 }
 
 sensors_fault() {
-  local faults=("uncorrected:uncorrected memory errors during" "corrected: corrected memory errors during"
-    "remapped:remapped memory rows during" "remap_pending:row is waiting to be remapped"
-    "remap_failed:row could not be remapped" "retired:retired memory pages during"
-    "retirement_pending:page is waiting to be retired" "replays:PCIe replays during"
+  local faults=("uncorrected:uncorrected memory errors* during" "corrected: corrected memory errors* during"
+    "remapped:remapped memory rows* during" "remap_pending:row is waiting to be remapped"
+    "remap_failed:row could not be remapped" "retired:retired memory pages* during"
+    "retirement_pending:page is waiting to be retired" "replays:PCIe replays* during"
     "narrow_link:PCIe link ran at x8 " "old_link:PCIe link ran at generation 4 "
-    "nvlink_errors:NVLink errors during" "nvlink_down:an NVLink went down" "xid:Xid 48 during"
+    "nvlink_errors:NVLink errors* during" "nvlink_down:an NVLink went down" "xid:Xid 48 during"
     "thermal:thermal slowdown" "power_brake:hardware slowdown" "lost:has lost the device")
   local entry=${faults[seed % ${#faults[@]}]} real
   real=$(LD_PRELOAD=libnvidia-ml.so.1 ldd /bin/true | awk '$1 == "libnvidia-ml.so.1" { print $3 }')
@@ -78,10 +78,8 @@ sensors_fault() {
   command=(env LD_LIBRARY_PATH="$parts${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" FAILING_NVML="$fault" "$assay")
 }
 
-sound_flags=("$@")
-[[ $family != speed ]] || sound_flags=("${@/#--stress=*/--health}") # for its probes
-"$assay" "${sound_flags[@]}" --benchmark_out="$sound" &>/dev/null || {
-  echo "assay ${sound_flags[*]} does not pass without a fault"
+"$assay" "$@" --benchmark_out="$sound" &>/dev/null || {
+  echo "assay $* does not pass without a fault"
   exit 1
 }
 

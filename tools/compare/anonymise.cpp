@@ -41,16 +41,19 @@ class Anonymiser {
       return entry.second.find('"') != std::string::npos && entry.first != "caches";
     });
     for (Facts& rank : run.ranks) clean(rank);
-    for (Result& result : run.cases) {
-      for (const char* command : {"rerun_command", "reproducer"}) result.texts.erase(command);
-      result.message = cleaned(result.message);
-      for (const auto& [key, text] : result.texts) result.texts.set(key, cleaned(text));
-      for (FailedLink& link : result.failed_links) link.message = cleaned(link.message);
-      for (auto& [rank, message] : result.rank_messages) message = cleaned(message);
-    }
+    for (Result& result : run.cases) clean(result);
+    for (Result& result : run.probes) clean(result);
   }
 
  private:
+  void clean(Result& result) const {
+    for (const char* command : {"rerun_command", "reproducer"}) result.texts.erase(command);
+    result.message = cleaned(result.message);
+    for (const auto& [key, text] : result.texts) result.texts.set(key, cleaned(text));
+    for (FailedLink& link : result.failed_links) link.message = cleaned(link.message);
+    for (auto& [rank, message] : result.rank_messages) message = cleaned(message);
+  }
+
   // Whether the key stays, with a stand-in for its value.
   bool is_kept(std::string_view key) const {
     return is_host(key) || (is_identity(key) && identities_ == Identities::numbered);

@@ -30,7 +30,9 @@ void select(const NameFilter& filter, Inputs& inputs) {
   std::size_t left = 0;
   for (Runs* runs : {&inputs.runs, &inputs.reference}) {
     for (Run& run : *runs) {
-      std::erase_if(run.cases, [&](const Result& result) { return !filter.selects(result.name); });
+      const auto is_left_out = [&](const Result& row) { return !filter.selects(row.name); };
+      std::erase_if(run.cases, is_left_out);
+      std::erase_if(run.probes, is_left_out);
       left += run.cases.size();
     }
   }

@@ -205,6 +205,11 @@ std::vector<std::string> export_assay(const Runs& runs, std::ostream& out) {
   Run medians = merged_context(runs);
   medians.ranks = runs.front().ranks;
   for (const auto& [name, all] : measurements_of(runs, notes)) medians.cases.push_back(merge(all));
+  Measurements probes;
+  for (const Run& run : runs) {
+    for (const Result& probe : run.probes) probes[probe.name].push_back(&probe);
+  }
+  for (const auto& [name, all] : probes) medians.probes.push_back(merge(all));
   write_results(std::move(medians), out);
   return notes;
 }
