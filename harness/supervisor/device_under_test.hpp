@@ -17,6 +17,10 @@ class DeviceUnderTest {
   /// Gives it a worker, unless it has one of that kind. Returns why it cannot, or nothing.
   std::string open(bool is_across_ranks = false);
   void close() { worker_.reset(); }
+  /// Before `close`, so that several workers end at once.
+  void dismiss_worker() {
+    if (worker_) worker_->dismiss();
+  }
   bool is_open() const { return worker_ != nullptr; }
 
   /// The time that the requests from now on may take in all.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <future>
+#include <mutex>
 
 #include "base/text.hpp"
 #include "fixtures/device/host.hpp"
@@ -13,39 +15,98 @@ namespace {
 constexpr std::size_t most_builders = 8;
 constexpr std::size_t bytes_of_a_builder = gibi;
 constexpr std::size_t fewest_cases = 8;
+constexpr std::size_t cases_worth_a_context = 8;
 constexpr double longest_early_build = 60;
+constexpr std::chrono::milliseconds time_for_a_context(200);
 
-struct WantedProgram {
-  ProgramSource source;
-  std::vector<std::string> cases;
-  std::optional<EarlyBuild> built;
-  std::string loss;  ///< of the process that tried
-};
-
-double patience_for(const DeviceUnderTest& device) {
-  return std::min(device.options().timeout.value_or(usual_timeout), longest_early_build);
-}
-
-/// The longest texts come first, so that the builders end together.
-std::vector<WantedProgram> list_programs(const DeviceUnderTest& device,
-                                         const std::vector<Case>& cases) {
-  const auto lister = start_worker_process();
-  std::map<std::string, WantedProgram> by_key;
-  for (const Case& which : cases) {
-    const Reply reply =
-        lister->ask(device.dry_request(Operation::list_programs, which), patience_for(device));
-    if (reply.cause == Cause::worker_lost) break;
-    for (const ProgramSource& source : reply.programs)
-      by_key.try_emplace(source.key(), WantedProgram{source})
-          .first->second.cases.push_back(which.name());
+/// The programs of one device's cases, which any number of threads work off, each with a process.
+class Backlog {
+ public:
+  Backlog(DeviceUnderTest& device, std::vector<Case> cases)
+      : device_(&device),
+        cases_(std::move(cases)),
+        patience_(std::min(device.options().timeout.value_or(usual_timeout), longest_early_build)) {
   }
-  std::vector<WantedProgram> programs;
-  programs.reserve(by_key.size());
-  for (auto& [key, program] : by_key) programs.push_back(std::move(program));
-  std::ranges::stable_sort(programs, std::greater(),
-                           [](const WantedProgram& one) { return one.source.text.size(); });
-  return programs;
-}
+
+  /// It lists programs at once, and compiles only after `delay`.
+  void work_off(std::chrono::milliseconds delay) {
+    const auto turn = std::chrono::steady_clock::now() + delay;
+    const auto builder = start_worker_process();
+    for (std::size_t i = next_case_++; i < cases_.size(); i = next_case_++) {
+      if (!list_programs(cases_[i], *builder)) return;
+    }
+    while (WantedProgram* const program = take_longest(turn)) {
+      if (!build(*program, *builder)) return;
+    }
+  }
+
+  /// Once the threads have ended. It returns what became of the processes that were lost.
+  std::string hand_over() const {
+    std::string losses;
+    for (const auto& [key, program] : programs_) {
+      if (!program.loss.empty())
+        append(losses, "\n",
+               "while compiling ahead for " + program.cases.front() + ", " + program.loss);
+      if (!program.built) continue;
+      for (const std::string& name : program.cases)
+        device_->early_builds[name][key] = *program.built;
+    }
+    return losses;
+  }
+
+ private:
+  struct WantedProgram {
+    ProgramSource source;
+    std::vector<std::string> cases;
+    std::optional<EarlyBuild> built;
+    std::string loss;  ///< of the process that tried
+  };
+
+  // This and `build` say whether the process can go on.
+  bool list_programs(const Case& which, WorkerLink& builder) {
+    const Reply reply =
+        builder.ask(device_->dry_request(Operation::list_programs, which), patience_);
+    const std::lock_guard lock(mutex_);
+    for (const ProgramSource& source : reply.programs) {
+      const auto [entry, is_new] = programs_.try_emplace(source.key(), WantedProgram{source});
+      entry->second.cases.push_back(which.name());
+      if (is_new) waiting_.emplace(source.text.size(), &entry->second);
+    }
+    ++cases_listed_;
+    changed_.notify_all();
+    return reply.cause != Cause::worker_lost;
+  }
+
+  bool build(WantedProgram& program, WorkerLink& builder) const {
+    Reply reply = builder.ask(
+        {.operation = Operation::build_early, .device = device_->info, .program = program.source},
+        patience_);
+    if (reply.outcome == Outcome::measured) program.built = std::move(reply.early_build);
+    if (reply.cause == Cause::worker_lost) program.loss = reply.message;
+    return reply.outcome != Outcome::failed || reply.cause == Cause::build_error;
+  }
+
+  /// The longest text, so that the builders end together. Null once no more can come.
+  WantedProgram* take_longest(std::chrono::steady_clock::time_point earliest) {
+    std::unique_lock lock(mutex_);
+    const auto is_all_taken = [&] { return waiting_.empty() && cases_listed_ == cases_.size(); };
+    changed_.wait_until(lock, earliest, is_all_taken);
+    changed_.wait_for(lock, std::chrono::duration<double>(patience_),
+                      [&] { return !waiting_.empty() || is_all_taken(); });
+    changed_.notify_all();
+    return waiting_.empty() ? nullptr : waiting_.extract(waiting_.begin()).mapped();
+  }
+
+  DeviceUnderTest* device_;
+  std::vector<Case> cases_;
+  double patience_;
+  std::atomic<std::size_t> next_case_ = 0;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::size_t cases_listed_ = 0;
+  std::map<std::string, WantedProgram> programs_;
+  std::multimap<std::size_t, WantedProgram*, std::greater<>> waiting_;
+};
 
 /// Calls `work` with each number below `count`, all at once.
 void on_threads(std::size_t count, const std::function<void(std::size_t)>& work) {
@@ -57,43 +118,22 @@ void on_threads(std::size_t count, const std::function<void(std::size_t)>& work)
   for (const auto& thread : threads) thread.wait();
 }
 
-void build_all(const DeviceUnderTest& device, std::vector<WantedProgram>& programs,
-               std::size_t builders) {
-  std::atomic<std::size_t> next = 0;
-  on_threads(builders, [&](std::size_t) {
-    const auto builder = start_worker_process();
-    for (std::size_t i = next++; i < programs.size(); i = next++) {
-      WantedProgram& program = programs[i];
-      Reply reply = builder->ask(
-          {.operation = Operation::build_early, .device = device.info, .program = program.source},
-          patience_for(device));
-      if (reply.outcome == Outcome::measured) program.built = std::move(reply.early_build);
-      if (reply.cause == Cause::worker_lost) program.loss = reply.message;
-      if (reply.outcome == Outcome::failed && reply.cause != Cause::build_error) return;
-    }
-  });
-}
-
 std::string build_for(DeviceUnderTest& device, std::vector<Case> cases, std::size_t builders) {
   std::erase_if(cases, [&](const Case& one) {
     // A library would start its driver even in a dry run.
     return one.backend != device.info.backend || one.benchmark->role == Role::library;
   });
-  if (builders < 2 || cases.size() < fewest_cases) return "";
-  std::vector<WantedProgram> programs = list_programs(device, cases);
   // OpenCL compiles only in a context, and making one takes as long as several builds.
-  const std::size_t worth_a_builder = device.info.backend == "opencl" ? 6 : 1;
-  builders = std::min(builders, programs.size() / worth_a_builder);
-  if (builders > 1) build_all(device, programs, builders);
+  const bool needs_context = device.info.backend == "opencl";
+  if (needs_context) builders = std::min(builders, ceil_div(cases.size(), cases_worth_a_context));
+  if (builders < 2 || cases.size() < fewest_cases) return "";
 
-  std::string losses;
-  for (const auto& [source, names, built, loss] : programs) {
-    if (!loss.empty())
-      append(losses, "\n", "while compiling ahead for " + names.front() + ", " + loss);
-    if (!built) continue;
-    for (const std::string& name : names) device.early_builds[name][source.key()] = *built;
-  }
-  return losses;
+  Backlog backlog(device, std::move(cases));
+  on_threads(builders, [&](std::size_t turn) {
+    // Contexts that are made together are all ready only when the last is.
+    backlog.work_off(time_for_a_context * (needs_context ? turn : 0));
+  });
+  return backlog.hand_over();
 }
 
 }  // namespace

@@ -79,9 +79,11 @@ class WorkerProcess final : public WorkerLink {
   }
 
   ~WorkerProcess() override {
-    shutdown(messages_.ours(), SHUT_WR);
+    dismiss();
     if (process_) end(longest_worker_exit);
   }
+
+  void dismiss() override { shutdown(messages_.ours(), SHUT_WR); }
 
   void send(const Request& request, std::shared_ptr<mpi::Channel> /*channel*/) override {
     if (request.operation == Operation::prepare) {

@@ -14,6 +14,8 @@ class WorkerLink : public NonCopyable {
   virtual void send(const Request& request, std::shared_ptr<mpi::Channel> channel) = 0;
   /// If the worker ends or takes longer than this, the reply says so, with Cause::worker_lost.
   virtual Reply receive(double seconds) = 0;
+  /// Lets it begin to end, which the destructor waits for.
+  virtual void dismiss() {}
 
   Reply ask(const Request& request, double seconds, std::shared_ptr<mpi::Channel> channel = {}) {
     send(request, std::move(channel));

@@ -39,6 +39,38 @@ TEST(Statements, DecideWhatIsRestoredPoisonedAndMoved) {
   EXPECT_THAT(trial.offload.outputs, ElementsAre(of_bytes(8), of_bytes(12)));
 }
 
+class PinCounter : public NullDevice {
+ public:
+  std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) override {
+    auto block = NullDevice::allocate_pinned(bytes);
+    pinned.emplace_back(block);
+    return block;
+  }
+  std::vector<std::weak_ptr<std::byte>> pinned;
+};
+
+TEST(PinnedMemory, IsLentAgainButNeverTwiceAtOnce) {
+  PinCounter device;
+  const std::byte* const first = device.borrow_pinned(256_Mi).get();
+  const auto again = device.borrow_pinned(128_Mi);
+  EXPECT_EQ(again.get(), first);
+  EXPECT_NE(device.borrow_pinned(128_Mi).get(), first);
+  EXPECT_EQ(device.pinned.size(), 2U);
+}
+
+TEST(PinnedMemory, IsNotKeptWhenItIsOutgrownOrRoomIsShort) {
+  PinCounter device;
+  device.borrow_pinned(64_Mi);
+  device.borrow_pinned(128_Mi);
+  device.borrow_pinned(512_Mi);
+  EXPECT_TRUE(device.pinned.at(0).expired());
+  EXPECT_TRUE(device.pinned.at(2).expired());
+  device.reserve({.buffers = {1 * gibi}});
+  EXPECT_FALSE(device.pinned.at(1).expired());
+  device.reserve({.buffers = {60.0 * gibi}});
+  EXPECT_TRUE(device.pinned.at(1).expired());
+}
+
 TEST(Statements, OfASizeThatWrapsAroundAreSkipped) {
   NullDevice device;
   const auto state = [](assay::Setup& s) {
