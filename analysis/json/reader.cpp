@@ -63,6 +63,15 @@ bool is_structural(std::string_view key) {
             "skip_message"});
 }
 
+// Some tools put every number in quotes. A hash or a host's name may be all digits, and stays text.
+bool names_a_number(std::string_view key) {
+  const std::string_view last_word = key.substr(key.rfind('_') + 1);
+  return key.find("_per_") != std::string_view::npos ||
+         is_one_of(last_word,
+                   {"time", "bytes", "flops", "items", "errors", "share", "covered", "mhz", "c",
+                    "watts", "joules", "registers", "rank", "spread", "parity", "penalty"});
+}
+
 std::optional<std::size_t> rank_of(const Json& entry, const char* key) {
   const double rank = number_of(member(entry, key)).value_or(-1);
   return rank < 0 || rank > 1e9 ? std::nullopt : std::optional(static_cast<std::size_t>(rank));
@@ -139,7 +148,7 @@ Result read_case(const Json& row, const std::string& name) {
   for (const auto& [key, value] : row.get_ref<const Json::object_t&>()) {
     if (is_structural(key)) continue;
     const bool is_rate = key.find("_per_") != std::string::npos;
-    if (value.is_number() || (is_rate && number_of(value))) {
+    if (value.is_number() || (value.is_string() && names_a_number(key) && number_of(value))) {
       if (result.measured() || !is_rate) result.numbers.set(key, number_of(value).value_or(0));
     } else if (value.is_string()) {
       result.texts.set(key, text_of(value));

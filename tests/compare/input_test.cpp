@@ -72,6 +72,18 @@ TEST(CompareReader, ReadsTheSameResultHoweverItWasSaved) {
   }
 }
 
+TEST(CompareReader, TakesQuotedAmountsForNumbersButNotAHash) {
+  const Runs runs = parse_results(R"({"benchmarks": [{"name": "a", "real_time": "1", "flops": "8",
+      "errors": "2", "clock_mhz": "1980", "code_hash": "1234", "slowest_host": "7"}]})",
+                                  "a.json");
+  const Result& row = runs.at(0).cases.at(0);
+  EXPECT_EQ(row.numbers["flops"], 8);
+  EXPECT_EQ(row.numbers["errors"], 2);
+  EXPECT_EQ(row.numbers["clock_mhz"], 1980);
+  EXPECT_EQ(row.texts["code_hash"], "1234");
+  EXPECT_EQ(row.texts["slowest_host"], "7");
+}
+
 TEST(CompareReader, KeepsOddCharactersInNames) {
   EXPECT_EQ(cases_of("{\"name\": \"caf\xe9\x1b NaN\", \"real_time\": 1}")[0].name, "café\x1b NaN");
 }
