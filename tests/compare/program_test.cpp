@@ -113,6 +113,9 @@ TEST_F(CompareProgram, NeverLosesAFile) {
 }
 
 TEST_F(CompareProgram, RunningOutOfMemoryIsStatusTwoAndLosesNothing) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer cannot start with a limit on its address space";
+#endif
   std::string wide = R"({"benchmarks": [{"name": "x", "real_time": 1, "rank_times": [)";
   for (int i = 0; i < 5'000'000; ++i) wide += "1,";
   write("wide.json", wide + "1]}]}");
