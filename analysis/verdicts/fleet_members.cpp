@@ -29,6 +29,17 @@ CaseReading reading_of(const Result& row, const RecordedDevice& device) {
   return {&row, Outcome::measured, rank < row.rank_times.size() ? row.rank_times[rank] : 0};
 }
 
+using ReadingsByCase = std::unordered_map<std::string_view, std::vector<CaseReading>>;
+
+void gather_readings(const std::vector<Result>& rows, const RecordedDevice& device, bool is_timed,
+                     ReadingsByCase& readings) {
+  for (const Result& row : rows) {
+    if (backend_of(row.name) != device.backend) continue;
+    CaseReading& reading = readings[row.name].emplace_back(reading_of(row, device));
+    if (!is_timed) reading.time_ns = 0;
+  }
+}
+
 CaseReading merge_readings(const std::vector<CaseReading>& readings) {
   CaseReading merged = *std::ranges::max_element(readings, {}, &CaseReading::outcome);
   std::vector<double> times;
@@ -85,7 +96,7 @@ std::vector<FleetMember> members_of(const Runs& runs) {
   std::vector<FleetMember> members;
   for (const auto& [key, appearances] : gathered) {
     FleetMember& member = members.emplace_back(FleetMember{.device = appearances.front().second});
-    std::unordered_map<std::string_view, std::vector<CaseReading>> readings;
+    ReadingsByCase cases, probes;
     for (const auto& [run, device] : appearances) {
       ++member.runs;
       const bool is_timed = run->is_timed();
@@ -93,15 +104,16 @@ std::vector<FleetMember> members_of(const Runs& runs) {
       if (member.why_incomplete.empty()) member.why_incomplete = run->why_incomplete();
       merge_state(member.device.facts, device.facts);
       if (has_altered_kernels(*run)) member.runs_as_shipped = false;
-      for (const auto* rows : {&run->cases, &run->probes}) {
-        for (const Result& row : *rows) {
-          if (backend_of(row.name) != device.backend) continue;
-          CaseReading& reading = readings[row.name].emplace_back(reading_of(row, device));
-          if (!is_timed) reading.time_ns = 0;
-        }
-      }
+      gather_readings(run->cases, device, is_timed, cases);
+      gather_readings(run->probes, device, is_timed, probes);
     }
-    for (const auto& [name, all] : readings) member.readings.emplace(name, merge_readings(all));
+    for (const auto& [name, all] : cases) member.readings.emplace(name, merge_readings(all));
+    // A brief probe must not dilute the whole case of another run.
+    for (const auto& [name, all] : probes) {
+      const CaseReading probe = merge_readings(all);
+      CaseReading& held = member.readings.try_emplace(name, probe).first->second;
+      if (probe.outcome == Outcome::failed) held = probe;
+    }
   }
   return members;
 }

@@ -15,10 +15,14 @@ namespace {
 
 using Devices = std::vector<DeviceInfo>;
 
+bool differs_from_lead(Team& team, const std::string& own) {
+  const std::string hash = text_hash(own);
+  return team.broadcast(hash) != hash;
+}
+
 /// Members that were given different commands would wait for each other at different points.
 void require_same(Team& team, const std::string& own, const std::string& what) {
-  const std::string hash = text_hash(own);
-  const bool differs = team.broadcast(hash) != hash;
+  const bool differs = differs_from_lead(team, own);
   team.together([&] {
     if (!differs) return;
     throw UsageError(
@@ -69,7 +73,9 @@ int plan_and_run(Supervisor& supervisor, const Discovery& found, const Devices& 
                      has_nvidia_card);
   });
   if (options.health && options.devices.empty()) plan.missing_gpu = missing_gpu(found);
-  require_same(team, case_list(plan.all_cases()), "its cases differ");
+  require_same(team, case_list(plan.cases), "its cases differ");
+  // Ranks may be tuned each in its own way, which leaves some without probes.
+  if (team.any(differs_from_lead(team, case_list(plan.probes)))) plan.probes.clear();
   for (const std::string& warning : plan.warnings) supervisor.note(warning, "warning");
   // A crash has cost the run nothing if the user chose the devices that it does have.
   const std::string crashes = team.digest(problem.empty() ? join(found.crashes, "\n") : "");

@@ -146,6 +146,15 @@ TEST(HealthRules, ARanksLossIsNotExcusedByTheClockOfALaterBurnIn) {
   expect_judged(judged({job}), Health::healthy, "passed");
 }
 
+TEST(HealthRules, AProbeCountsBesideTheWholeCaseOnlyIfItFailed) {
+  OneRun burn_in = an_h100();
+  burn_in.probes =
+      std::exchange(burn_in.cases, {{.name = "cuda/stability/memory/manual_time", .time_ns = 1e9}});
+  expect_judged(judged({burn_in, at_speed(an_h100(), 0.9, 1)}), Health::unhealthy, "memory at 90%");
+  burn_in.probes.front().outcome = Outcome::failed;
+  expect_judged(judged({burn_in, an_h100()}), Health::unhealthy, "stream/triad/f32");
+}
+
 TEST(HealthRules, ANeighbourGivesUnknownAndNoOtherCause) {
   // As a real run beside another program was: half the speed, at full clock, and warmer.
   OneRun run = at_speed(an_h100({{"peak_temperature_c", "70"}}), 0.52, 0.47);

@@ -50,7 +50,7 @@ TEST(MockNvml, EachCounterReachesTheVerdict) {
        "unhealthy: n1: 90 corrected memory errors during the run, 90 in all"},
       {{{"uncorrected", 2}}, {}, "unhealthy: n1: 2 uncorrected memory errors"},
       {{}, {{"replays", 520}}, "unhealthy: n1: 20 PCIe replays during the run, 520 in all"},
-      {{}, {{"rows", 2}}, "unhealthy: n1: 1 remapped memory rows during the run, 2 in all"},
+      {{}, {{"rows", 2}}, "unhealthy: n1: 1 remapped memory row during the run, 2 in all"},
       {{{"pending", 1}}, {}, "unhealthy: n1: a memory row is waiting to be remapped"},
       {{{"failed", 1}}, {}, "unhealthy: n1: a memory row could not be remapped"},
       {{{"pages", 40}, {"corrected_pages", 22}}, {}, "unhealthy: n1: 62 retired memory pages"},
