@@ -25,6 +25,15 @@ TEST(BurnIn, ProbesMemoryAndEachUnitOnceWithNoFlag) {
   EXPECT_TRUE(plan_on_an_h100({"--benchmark_filter=stability"}).probes.empty());
 }
 
+TEST(BurnIn, ProbesTheUnitsThatCanReachThePowerLimitLast) {
+  std::vector<std::string> families;
+  const Plan plan = plan_on_an_h100();
+  for (const Case& probe : plan.probes) families.push_back(probe.benchmark->family());
+  families.erase(families.begin(), families.end() - 5);
+  EXPECT_EQ(join(families, " "),
+            "flops/tensor/bf16 flops/tensor/f16 flops/tensor/f8 flops/tensor/i8 flops/tensor/tf32");
+}
+
 TEST(BurnIn, ProbesWhatNoReferenceCoversOnlyIfAResultIsExpected) {
   for (const char* flag : {"--size=small", "--tune=packs=2", "--build-options=-DA"}) {
     EXPECT_TRUE(plan_on_an_h100({flag}).probes.empty()) << flag;
