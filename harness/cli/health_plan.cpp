@@ -19,16 +19,6 @@ bool is_health_case(const Benchmark& benchmark, bool has_time, bool has_nvidia_c
   return std::ranges::count(quick_families, family) > 0;
 }
 
-// The narrow tensor types can reach the power limit. The clock's gauge then reads low in the cases
-// that follow, and would excuse a loss of speed there.
-void order_by_power(std::vector<Case>& cases) {
-  std::ranges::stable_sort(cases, {}, [](const Case& one) {
-    const Benchmark& benchmark = *one.benchmark;
-    return std::pair(benchmark.role == Role::stress,
-                     benchmark.variant == "tensor" && benchmark.type != "f64");
-  });
-}
-
 bool suits_references(const Options& options, SizeSet size) {
   return size == SizeSet::large && options.tuning.overrides.empty() && !options.tuning.for_cpu &&
          options.tuning_path.empty() && options.build_options.empty() &&
@@ -65,7 +55,8 @@ std::vector<Case> health_cases(const std::vector<Benchmark>& benchmarks, Selecti
     if (one.benchmark->role == Role::link && !selection.axes.contains("bytes"))
       one.point.front() = std::min<std::uint64_t>(one.point.front(), 32_Mi);
   }
-  order_by_power(cases);
+  std::stable_partition(cases.begin(), cases.end(),
+                        [](const Case& one) { return one.benchmark->role != Role::stress; });
   return cases;
 }
 
@@ -80,7 +71,6 @@ std::vector<Case> probes_before_stress(const std::vector<Benchmark>& benchmarks,
            !is_health_case(*one.benchmark, /*has_time=*/false, has_nvidia_card);
   });
   keep_cuda_if_any(cases);
-  order_by_power(cases);
   return cases;
 }
 

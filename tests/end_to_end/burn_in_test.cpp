@@ -25,13 +25,16 @@ TEST(BurnIn, ProbesMemoryAndEachUnitOnceWithNoFlag) {
   EXPECT_TRUE(plan_on_an_h100({"--benchmark_filter=stability"}).probes.empty());
 }
 
-TEST(BurnIn, ProbesTheUnitsThatCanReachThePowerLimitLast) {
-  std::vector<std::string> families;
-  const Plan plan = plan_on_an_h100();
-  for (const Case& probe : plan.probes) families.push_back(probe.benchmark->family());
-  families.erase(families.begin(), families.end() - 5);
-  EXPECT_EQ(join(families, " "),
-            "flops/tensor/bf16 flops/tensor/f16 flops/tensor/f8 flops/tensor/i8 flops/tensor/tf32");
+// Back to back, they reach a sound H100's power limit before its clock's gauge shows it.
+TEST(BurnIn, HasACoolerProbeBeforeEachOfTheEightBitTensorTypes) {
+  const std::vector<Case> probes = plan_on_an_h100().probes;
+  const auto family_before = [&](const std::string& family) {
+    const auto found =
+        std::ranges::find(probes, family, [](const Case& one) { return one.benchmark->family(); });
+    return probes.at(found - probes.begin() - 1).benchmark->family();
+  };
+  EXPECT_EQ(family_before("flops/tensor/f8"), "flops/tensor/f64");
+  EXPECT_EQ(family_before("flops/tensor/i8"), "flops/fma/i32");
 }
 
 TEST(BurnIn, ProbesWhatNoReferenceCoversOnlyIfAResultIsExpected) {
