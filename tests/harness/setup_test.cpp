@@ -143,6 +143,21 @@ TEST(Declarations, LimitTheProductOfKnobs) {
               ThrowsMessage<UsageError>(HasSubstr("rows * width must not exceed 256")));
 }
 
+TEST(Declarations, GiveLudMoreRowsOnlyWithWideRegistersAndRoomForThem) {
+  NullDevice device;
+  const auto selected = find_case(device, "lud/internal/f32");
+  const auto rows_with = [&](std::size_t vector_bytes, const Tuning& tuning) {
+    DeviceInfo info = device.info();
+    info.vector_bytes = vector_bytes;
+    return selected.params(info, tuning).knob("rows");
+  };
+  EXPECT_EQ(rows_with(64, {.for_cpu = true}), 10U);
+  EXPECT_EQ(rows_with(64, {.for_cpu = true, .overrides = {{"group_x", 64}}}), 4U);
+  EXPECT_EQ(rows_with(64, {.for_cpu = false}), 4U);
+  EXPECT_EQ(rows_with(32, {.for_cpu = true}), 4U);
+  EXPECT_EQ(rows_with(4, {.for_cpu = true}), 4U);
+}
+
 TEST(Declarations, OfTheProjectEachHaveOneSentence) {
   for (const Benchmark& benchmark : registry()) {
     EXPECT_THAT(benchmark.description, testing::MatchesRegex(".{15,160}\\.")) << benchmark.family();

@@ -156,15 +156,21 @@ Axis order(std::uint64_t small) {
   return sizes(256, small, 8_Ki).swept(256, 16_Ki).within(between(2, 1_Mi));
 }
 
+/// Ten rows gain only with AVX-512, and with a larger group would not fit on a thread's stack.
+std::size_t usual_rows(const Params& p) {
+  if (!p.for_cpu() || !has_512_bit_registers(p)) return 4;
+  return p.knob("group_x") * p.knob("group_y") <= 256 ? 10 : 4;
+}
+
 ASSAY_WORKLOAD("lud/internal/f32", internal)
     .describe(
         "Updates the trailing matrix in the first step of an LU factorisation in blocks of 16.")
     .after("triad")
     .axis("n", order(4_Ki).tested({17, 131}))
     .knob("width", "columns for a work-item", powers_of_two(1, 16), {.gpu = 4, .cpu = 16})
-    .knob("rows", "rows for a work-item", between(1, 64), 4)
     .knob("group_x", "work-items across a group", between(1, 1024), {.gpu = 32, .cpu = 16})
     .knob("group_y", "work-items down a group", powers_of_two(1, 16), {.gpu = 4, .cpu = 16})
+    .knob("rows", "rows for a work-item", between(1, 64), usual_rows)
     .knob("resident", "groups for which a compute unit keeps registers", between(1, 32), 8)
     // More would not fit in a GPU's registers, and its compiler would take minutes over them.
     .product_at_most({"rows", "width"}, 256)
