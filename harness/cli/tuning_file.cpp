@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "analysis/case_name.hpp"
@@ -23,7 +24,9 @@ TunedSetting setting_from(const nlohmann::json& entry) {
   if (shape != "cpu" && shape != "gpu") throw UsageError("the shape is neither gpu nor cpu");
   TunedSetting setting{{shape == "cpu"}, entry.value("gain", 1.0), entry.value("confirmed", true)};
   for (const auto& [key, value] : entry.at("knobs").get_ref<const nlohmann::json::object_t&>()) {
-    if (!value.is_number_unsigned() || value == 0)
+    // A script may have saved 4 as 4.0.
+    const double number = value.is_number() ? value.get<double>() : 0;
+    if (number < 1 || number >= 0x1p64 || number != std::floor(number))
       throw UsageError(fmt::format("the knob {} is not a whole number above zero", key));
     setting.tuning.overrides[key] = value.get<std::uint64_t>();
   }
@@ -33,7 +36,7 @@ TunedSetting setting_from(const nlohmann::json& entry) {
 TuningFile tuning_from(const nlohmann::json& document) {
   if (!document.contains("assay_tuning"))
     throw UsageError("it is not a file that --tuning-out wrote");
-  if (document["assay_tuning"] != tuning_format)
+  if (document["assay_tuning"].get<double>() != tuning_format)
     throw UsageError("its format is that of another release of assay");
   TuningFile file;
   document.at("devices").get_to(file.devices);

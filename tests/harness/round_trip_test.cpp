@@ -62,6 +62,28 @@ TEST_F(Seeded, TuningFilesReadBackAndDamagedOnesAreUsageErrors) {
   EXPECT_GT(refused, 100);
 }
 
+TEST(TuningFiles, TakeAWholeNumberWithAPointAndNameWhatIsWrongWithOthers) {
+  const ScratchFolder folder;
+  const auto rows_read = [&](const std::string& format, const std::string& rows) -> std::string {
+    write_file(folder / "t.json",
+               R"({"devices": {"cuda": {"device": "", "driver": "", "kernel_hash": ""}},
+                   "cases": {"cuda/a": {"shape": "gpu", "knobs": {"rows": )" +
+                   rows + R"(}}}, "assay_tuning": )" + format + "}");
+    try {
+      const TuningFile file = read_tuning_file(folder / "t.json");
+      return std::to_string(file.cases.at("cuda/a").tuning.overrides.at("rows"));
+    } catch (const UsageError& error) {
+      return error.what();
+    }
+  };
+  EXPECT_EQ(rows_read("1.0", "4.0"), "4");
+  for (const char* rows : {"4.5", "0", "-4", "1e30", "null"}) {
+    EXPECT_CONTAINS(rows_read("1", rows), "rows is not a whole number above zero");
+  }
+  EXPECT_CONTAINS(rows_read("2", "4"), "another release");
+  EXPECT_CONTAINS(rows_read(R"("1")", "4"), "must be number, but is string");
+}
+
 /// Calls `send` with one end of a socket, closes that, and calls `receive` with the other.
 template <class Send, class Receive>
 auto through_socket(Send send, Receive receive) {
