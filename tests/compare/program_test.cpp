@@ -274,6 +274,31 @@ TEST_F(CompareProgram, ReportHasNoCardForABackEndThatItsFilterLeavesOut) {
   EXPECT_TRUE(has(read("part.html"), "(OpenCL)"));
 }
 
+TEST_F(CompareProgram, ReportSaysAtItsTopThatAHealthyDeviceIsSlowerThanItsLike) {
+  const auto page_with = [&](double last_time) {
+    for (const std::string host : {"n1", "n2", "n3", "n4"}) {
+      save(host + ".json",
+           run_of({timed("cuda/gemm/tiled/f32/n:9", host == "n4" ? last_time : 1e6)},
+                  {{"host_name", host}, {"cuda_device", "H100"}}));
+    }
+    EXPECT_EQ(compare("report n1.json n2.json n3.json n4.json -o page.html").status, 0);
+    return read("page.html");
+  };
+  EXPECT_TRUE(has(page_with(3e6),
+                  "speed not judged. But see Across the fleet, below. Findings on 1 of 4 devices"));
+  EXPECT_FALSE(has(page_with(1e6), "But see"));
+}
+
+TEST_F(CompareProgram, ReportTellsAKernelsFormsApartOnTheRoofline) {
+  OneRun run = full_run("n1", 1);
+  run.cases.push_back(
+      timed("cuda/gemm/tiled/f32/n:9/b:transposed", 2000, {{"flops", 3e7}, {"bytes", 1e5}}));
+  save("run.json", run);
+  ASSERT_EQ(compare("report run.json -o page.html").status, 0);
+  EXPECT_TRUE(has(read("page.html"), R"("label":"gemm/tiled/f32 50.0%")"));
+  EXPECT_TRUE(has(read("page.html"), R"("label":"gemm/tiled/f32/b:transposed 25.0%")"));
+}
+
 TEST_F(CompareProgram, ReportOfTwoThousandDevicesStaysSmall) {
   OneRun job = run_of({}, {{"cuda_device", "H100"}});
   for (int rank = 0; rank < 2000; ++rank)

@@ -91,9 +91,11 @@ void write_report(const Request& request, Runs runs, const Runs& baseline, std::
     std::erase_if(all, [](const Platform& one) { return one.cases.empty(); });
   const Platforms shown = latest_versions(all);
   const Portability roofs = assess_portability(shown, request.portability);
+  Section fleet = fleet_section(runs, request.fleet);
+  Section health = health_section(runs, fleet);
   write_page(subtitle,
-             {health_section(runs), std::move(history), devices_section(shown, all),
-              trouble_section(runs, all), std::move(changes), fleet_section(runs, request.fleet),
+             {std::move(health), std::move(history), devices_section(shown, all),
+              trouble_section(runs, all), std::move(changes), std::move(fleet),
               links_section(runs, request.fleet), roofline_section(roofs), sweeps_section(shown),
               stream_settings_section(shown), backends_section(shown), side_by_side_section(shown),
               contention_section(shown), energy_section(shown), portability_section(roofs),

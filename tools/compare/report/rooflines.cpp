@@ -36,13 +36,17 @@ void add_intensity_sweep(const Platform& platform, Chart& chart) {
   }
 }
 
-void add_kernels(std::vector<KernelPlacement> placed, Chart& chart) {
-  std::ranges::stable_sort(placed, {}, &KernelPlacement::roofline_efficiency);
+struct NamedPlacement {
+  std::string kernel;
+  KernelPlacement placement;
+};
+
+void add_kernels(std::vector<NamedPlacement> placed, Chart& chart) {
+  std::ranges::stable_sort(
+      placed, {}, [](const NamedPlacement& one) { return one.placement.roofline_efficiency; });
   for (std::size_t i = 0; i < placed.size(); ++i) {
-    const KernelPlacement& one = placed[i];
-    const CaseName name(one.result->name);
+    const auto& [kernel, one] = placed[i];
     const std::string share = format_percent(one.roofline_efficiency.value_or(0));
-    const std::string kernel = join_nonempty({name.workload, name.variant, name.type}, "/");
     chart.add({one.unit, Mark::dot, colour_of(one.unit)},
               {one.intensity.value_or(0), flops_rate(*one.result),
                fmt::format("{}\n{} of the roof", hover_text(*one.result), share),
@@ -81,10 +85,11 @@ Chart roofline_chart(const Portability& portability, std::size_t index) {
                           format_si(roofline.ceilings.at("bytes").per_second, "B/s")),
               {"FLOPs per compulsory byte", "", true},
               {"Rate", "FLOP/s", true}};
-  std::vector<KernelPlacement> placed;
+  std::vector<NamedPlacement> placed;
   for (const KernelPortability& kernel : portability.kernels) {
     const KernelPlacement& one = kernel.placements[index];
-    if (one.intensity.value_or(0) > 0 && one.roofline_efficiency) placed.push_back(one);
+    if (one.intensity.value_or(0) > 0 && one.roofline_efficiency)
+      placed.push_back({kernel.name, one});
   }
   add_intensity_sweep(*roofline.platform, chart);
   add_kernels(std::move(placed), chart);

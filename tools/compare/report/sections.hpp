@@ -28,7 +28,7 @@ Section stream_settings_section(const Platforms& platforms);
 
 // verdicts.cpp: what the other commands conclude, with plots.
 Section changes_section(const Runs& a, const Runs& b, const DiffOptions& options);
-Section health_section(const Runs& runs);
+Section health_section(const Runs& runs, const Section& fleet);
 Section fleet_section(const Runs& runs, const FleetOptions& options);
 Section backends_section(const Platforms& platforms);
 Section portability_section(const Portability& portability);

@@ -158,7 +158,7 @@ Section changes_section(const Runs& a, const Runs& b, const DiffOptions& options
   return section;
 }
 
-Section health_section(const Runs& runs) {
+Section health_section(const Runs& runs, const Section& fleet) {
   const std::vector<FleetMember> members = members_of(runs);
   const auto is_ours = [](const FleetMember& member) { return !member.device.backend.empty(); };
   if (!members.empty() && std::ranges::none_of(members, is_ours)) return {};
@@ -167,7 +167,13 @@ Section health_section(const Runs& runs) {
   std::stable_partition(document.tables.begin(), document.tables.end(), [](const Table& table) {
     return table.key == "findings" || table.key == "warnings";
   });
-  return section_from("Health", std::move(document), {});
+  Section section = section_from("Health", std::move(document), {});
+  // Health judges the speed of the probes alone, and the fleet that of every case.
+  if (fleet.alarming && !section.alarming) {
+    section.lead += fmt::format(". But see {}, below. {}", fleet.title, fleet.lead);
+    section.alarming = true;
+  }
+  return section;
 }
 
 Section fleet_section(const Runs& runs, const FleetOptions& options) {
