@@ -19,6 +19,13 @@ bool is_health_case(const Benchmark& benchmark, bool has_time, bool has_nvidia_c
   return std::ranges::count(quick_families, family) > 0;
 }
 
+// The clock's gauge reads low in the cases that follow a hot one, and would excuse a loss there.
+void put_coolest_first(std::vector<Case>& cases) {
+  std::ranges::stable_sort(cases, {}, [](const Case& one) {
+    return std::pair(one.benchmark->role == Role::stress, rest_before_probe(one));
+  });
+}
+
 bool suits_references(const Options& options, SizeSet size) {
   return size == SizeSet::large && options.tuning.overrides.empty() && !options.tuning.for_cpu &&
          options.tuning_path.empty() && options.build_options.empty() &&
@@ -55,8 +62,7 @@ std::vector<Case> health_cases(const std::vector<Benchmark>& benchmarks, Selecti
     if (one.benchmark->role == Role::link && !selection.axes.contains("bytes"))
       one.point.front() = std::min<std::uint64_t>(one.point.front(), 32_Mi);
   }
-  std::stable_partition(cases.begin(), cases.end(),
-                        [](const Case& one) { return one.benchmark->role != Role::stress; });
+  put_coolest_first(cases);
   return cases;
 }
 
@@ -71,7 +77,13 @@ std::vector<Case> probes_before_stress(const std::vector<Benchmark>& benchmarks,
            !is_health_case(*one.benchmark, /*has_time=*/false, has_nvidia_card);
   });
   keep_cuda_if_any(cases);
+  put_coolest_first(cases);
   return cases;
+}
+
+double rest_before_probe(const Case& probe) {
+  const Benchmark& benchmark = *probe.benchmark;
+  return benchmark.family().starts_with("flops/tensor/") && benchmark.type != "f64" ? 0.1 : 0;
 }
 
 std::string missing_gpu(const Discovery& found) {

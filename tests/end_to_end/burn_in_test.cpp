@@ -1,7 +1,7 @@
 // The probes of speed that assay --stress starts with.
 #include <thread>
 
-#include "harness/cli/plan.hpp"
+#include "harness/cli/health_plan.hpp"
 #include "harness/ranks/reducer.hpp"
 #include "harness/ranks/thread_team.hpp"
 #include "tests/end_to_end/assay_program.hpp"
@@ -25,16 +25,16 @@ TEST(BurnIn, ProbesMemoryAndEachUnitOnceWithNoFlag) {
   EXPECT_TRUE(plan_on_an_h100({"--benchmark_filter=stability"}).probes.empty());
 }
 
-// Back to back, they reach a sound H100's power limit before its clock's gauge shows it.
-TEST(BurnIn, HasACoolerProbeBeforeEachOfTheEightBitTensorTypes) {
-  const std::vector<Case> probes = plan_on_an_h100().probes;
-  const auto family_before = [&](const std::string& family) {
-    const auto found =
-        std::ranges::find(probes, family, [](const Case& one) { return one.benchmark->family(); });
-    return probes.at(found - probes.begin() - 1).benchmark->family();
-  };
-  EXPECT_EQ(family_before("flops/tensor/f8"), "flops/tensor/f64");
-  EXPECT_EQ(family_before("flops/tensor/i8"), "flops/fma/i32");
+TEST(BurnIn, ProbesTheUnitsThatCanReachThePowerLimitLastAndEachAfterARest) {
+  Words rested;
+  const Plan plan = plan_on_an_h100();
+  for (const Case& probe : plan.probes) {
+    if (!rested.empty() || rest_before_probe(probe) > 0) {
+      EXPECT_GT(rest_before_probe(probe), 0) << probe.name();
+      rested.push_back(probe.benchmark->type);
+    }
+  }
+  EXPECT_EQ(join(rested, " "), "bf16 f16 f8 i8 tf32");
 }
 
 TEST(BurnIn, ProbesWhatNoReferenceCoversOnlyIfAResultIsExpected) {
