@@ -295,7 +295,7 @@ void declare_google_flags(Flags& flags, Options& o, Switches& switches) {
               [&](Text t) { add_context(o, t); });
   flags.value("--benchmark_perf_counters", "LIST", "Host counters, if it was built with libpfm",
               [&](Text t) { o.effort.perf_counters = t; });
-  flags.value("--v", "LEVEL", "Google Benchmark's logging",
+  flags.value("--v", "LEVEL", "Google Benchmark's logging; lists what --autotune timed",
               [&](Text t) { o.effort.verbosity = static_cast<int>(count_between(t, 0, 100)); });
 }
 

@@ -10,8 +10,8 @@ namespace {
 
 std::string outcome_of(const TunedCase& tuned) {
   if (!tuned.obstacle.empty()) return "not tuned: " + tuned.obstacle;
-  if (tuned.tried == 0) return "not tuned: no other setting was timed";
-  const std::string others = count_of(tuned.tried, "other setting");
+  if (tuned.tried.empty()) return "not tuned: no other setting was timed";
+  const std::string others = count_of(tuned.tried.size(), "other setting");
   if (tuned.best == tuned.start) {
     return fmt::format("no gain over {}, from {}", format_seconds(tuned.start_seconds), others);
   }
@@ -20,6 +20,13 @@ std::string outcome_of(const TunedCase& tuned) {
                      tuned.is_confirmed ? "" : " (no time was left to confirm it)",
                      format_seconds(tuned.best_seconds), format_seconds(tuned.start_seconds),
                      others, tune_flag(tuned.best));
+}
+
+std::string log_of(const TunedCase& tuned) {
+  std::string log;
+  for (const auto& [knobs, seconds] : tuned.tried)
+    log += fmt::format("  timed {}: {}\n", tune_flag(knobs), format_seconds(seconds));
+  return log;
 }
 
 /// The file is whole and current after every round, so an interruption loses nothing.
@@ -71,13 +78,14 @@ int autotune(const std::vector<Case>& cases, DevicesUnderTest& devices, Workers&
         report.status(fmt::format("[{}/{}, {:.0f} s left] {}: {:.3f} x after {}", i + 1,
                                   cases.size(), deadline - host_seconds(), which.name(),
                                   so_far.start_seconds / so_far.best_seconds,
-                                  count_of(so_far.tried, "setting")),
+                                  count_of(so_far.tried.size(), "setting")),
                       /*interval=*/10);
       };
       tuned = tune_case(which, device.info, options.tuning_for(which.name()), *crew,
                         {host_seconds() + share, deadline, options.timeout}, progressed);
     }
     std::string text = fmt::format("{}: {}\n", which.name(), outcome_of(tuned));
+    if (options.effort.verbosity > 0) text += log_of(tuned);
     for (const std::string& failure : tuned.failures) text += "  FAILED with " + failure + "\n";
     for (const std::string& timeout : tuned.timeouts) text += "  dropped " + timeout + "\n";
     failures += tuned.failures.size();

@@ -151,7 +151,7 @@ class CaseTuner {
       const double seconds = is_loaded[i] ? best_time_of(i, knobs, result_.best_seconds) : no_time;
       search.record(knobs, seconds);
       fastest_first.emplace(seconds, i);
-      if (std::isfinite(seconds)) ++result_.tried;
+      if (std::isfinite(seconds)) result_.tried.emplace_back(knobs, seconds);
     }
     for (const auto& [seconds, i] : fastest_first) {
       if (seconds >= result_.best_seconds) break;

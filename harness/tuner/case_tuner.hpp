@@ -13,7 +13,8 @@ struct TunedCase {
   double best_seconds = 0;
   /// Whether `best` beat `start` again when they took turns.
   bool is_confirmed = false;
-  std::size_t tried = 0;
+  /// The other settings that gave a time, in their order. Only those that won were checked.
+  std::vector<std::pair<KnobValues, double>> tried;
   /// Settings that crashed, did not build or were wrong, and those that gave no answer in time.
   std::vector<std::string> failures, timeouts;
 };

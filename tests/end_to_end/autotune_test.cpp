@@ -36,8 +36,9 @@ class Autotune : public testing::Test {
 };
 
 TEST_F(Autotune, OnlyARightSettingWinsAndTheOthersAreReported) {
-  const Finished tuned = run({"--autotune=10m", "--tuning-out=" + file_, "--timeout=5"});
+  const Finished tuned = run({"--autotune=10m", "--tuning-out=" + file_, "--timeout=5", "--v=1"});
   EXPECT_EQ(tuned.status, 1);
+  EXPECT_CONTAINS(tuned.out, "timed --tune=flaw=1,rounds=");
   EXPECT_CONTAINS(tuned.out, "x as fast, ");
   EXPECT_CONTAINS(tuned.out, "FAILED with --tune=flaw=3");
   EXPECT_CONTAINS(tuned.out, "dropped --tune=flaw=4");
