@@ -26,7 +26,7 @@ constexpr std::array<ReferenceCase, 13> reference_cases{{
     {"flops/tensor/f16/rounds:4096", 950e12, 935e12},
     {"flops/tensor/bf16/rounds:4096", 955e12, 945e12},
     {"flops/tensor/tf32/rounds:4096", 489e12, 484e12},
-    {"flops/tensor/f8/rounds:4096", 1885e12, 1885e12},
+    {"flops/tensor/f8/rounds:4096", 1900e12, 1900e12},
     {"flops/tensor/i8/rounds:4096", 1935e12, 1920e12},
     {"flops/tensor/f64/rounds:4096", 66.3e12, 66.2e12},
 }};

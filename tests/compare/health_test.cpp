@@ -94,6 +94,20 @@ TEST(HealthRules, ATenthLessOfAnyUnitOfAnH100IsFoundAtTheFullClock) {
   expect_a_tenth_less_found({at_speed(read_runs({h100_path}).front(), 1, 1)});
 }
 
+// After their rest, the probes are faster than an ordinary run's cases.
+TEST(HealthRules, ATenthLessThanTheFastestTensorProbesIsFound) {
+  const std::map<std::string_view, double> fastest{{"tensor_f16", 977.5e12},
+                                                   {"tensor_bf16", 975.8e12},
+                                                   {"tensor_f8", 1955e12},
+                                                   {"tensor_i8", 1956.4e12}};
+  auto run = at_speed(read_runs({h100_path}).front(), 1, 1);
+  for (Result& row : run.cases) {
+    const auto rate = fastest.find(name_of(row.limit().value_or(Limit::memory)));
+    if (rate != fastest.end()) row.time_ns = 1e9 * row.numbers["flops"] / rate->second;
+  }
+  expect_a_tenth_less_found({run});
+}
+
 TEST(HealthRules, AUnitWithoutABasisIsSaidNotToBeJudged) {
   auto run = an_h100();
   Result tensor = run.cases.back();
