@@ -7,11 +7,12 @@
 namespace assay {
 namespace {
 
-// What an untried move is hoped to do. Long strides come first, and two at once come last.
+// What an untried move is hoped to do. Strides come first, and two moves at once come last.
 constexpr double hope_of_stride = -0.1;
 constexpr double hope_of_fine_move = -0.02;
 constexpr double hope_of_trade = -0.01;  // one knob doubles and another halves
-constexpr double doubt_of_pair = 0.1;
+constexpr double doubt_of_leap = 0.085;
+constexpr double doubt_of_pair = 0.06;
 // A move that helped or hurt elsewhere does so less surely here.
 constexpr double trust_in_effects = 0.5;
 // What lies around the fastest setting comes well before what lies around the next.
@@ -29,6 +30,19 @@ Values ladder_of(const Rule& rule) {
   }
   std::ranges::sort(ladder);
   return ladder;
+}
+
+/// The farthest rung within `factor` of `value`, but at least the next; `value` if there is none.
+std::uint64_t rung_from(const Values& ladder, std::uint64_t value, std::uint64_t factor,
+                        bool is_up) {
+  if (is_up) {
+    const auto next = std::ranges::upper_bound(ladder, value);
+    if (next == ladder.end()) return value;
+    return *std::max(next, std::ranges::upper_bound(ladder, factor * value) - 1);
+  }
+  const auto own = std::ranges::lower_bound(ladder, value);
+  if (own == ladder.begin()) return value;
+  return *std::min(own - 1, std::ranges::lower_bound(ladder, value / factor));
 }
 
 }  // namespace
@@ -57,23 +71,22 @@ void KnobSearch::record(const KnobValues& setting, double seconds) {
 std::vector<KnobSearch::Move> KnobSearch::moves_from(const KnobValues& setting) const {
   std::vector<Move> moves;
   for (const auto& knob : setting) {
-    const Values& ladder = ladders_.at(knob.first);
     const std::uint64_t value = knob.second;
-    const auto add = [&](Values::const_iterator rung, bool is_fine) {
-      const auto known = effects_.find({knob.first, value, *rung});
-      const double hope = is_fine ? hope_of_fine_move : hope_of_stride;
-      moves.push_back({knob.first, *rung, is_fine,
-                       known == effects_.end() ? hope : trust_in_effects * known->second});
+    const auto add = [&](std::uint64_t rung, bool is_fine, double hope) {
+      const auto known = effects_.find({knob.first, value, rung});
+      const double effect = known == effects_.end() ? hope : trust_in_effects * known->second;
+      moves.push_back({knob.first, rung, is_fine, effect});
+      return effect;
     };
-    if (const auto above = std::ranges::upper_bound(ladder, value); above != ladder.end()) {
-      const auto twice = std::max(above, std::ranges::upper_bound(ladder, 2 * value) - 1);
-      add(twice, false);
-      if (above != twice) add(above, true);
-    }
-    if (const auto own = std::ranges::lower_bound(ladder, value); own != ladder.begin()) {
-      const auto half = std::min(own - 1, std::ranges::lower_bound(ladder, value / 2));
-      add(half, false);
-      if (own - 1 != half) add(own - 1, true);
+    for (const bool is_up : {true, false}) {
+      const auto rung = [&](std::uint64_t factor) {
+        return rung_from(ladders_.at(knob.first), value, factor, is_up);
+      };
+      if (rung(1) == value) continue;
+      const double of_stride = add(rung(2), false, hope_of_stride);
+      if (rung(1) != rung(2)) add(rung(1), true, hope_of_fine_move + std::max(of_stride, 0.0) / 2);
+      // Where there are few knobs, leaps give a round's spare workers something to learn from.
+      if (rung(4) != rung(2)) add(rung(4), false, of_stride + doubt_of_leap);
     }
   }
   return moves;

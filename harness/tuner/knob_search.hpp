@@ -25,7 +25,7 @@ class KnobSearch {
   struct Move {
     std::string key;
     std::uint64_t value;
-    bool is_fine;   ///< to the next rung, where the others double or halve
+    bool is_fine;   ///< to the next rung, where the others go by a factor of two or four
     double effect;  ///< expected, on the logarithm of the time
   };
   struct Guess {
