@@ -23,7 +23,7 @@ constexpr std::array<ReferenceCase, 13> reference_cases{{
     {"flops/fma/i32/n:2097152/steps:2048", 33.1e12, 32.6e12},
     {"flops/dot/i8/n:2097152/steps:2048", 133.5e12, 131.4e12},
     {"flops/special/f32/n:2097152/steps:2048", 4.11e12, 4.10e12},
-    {"flops/tensor/f16/rounds:4096", 950e12, 935e12},
+    {"flops/tensor/f16/rounds:4096", 950e12, 945e12},
     {"flops/tensor/bf16/rounds:4096", 955e12, 945e12},
     {"flops/tensor/tf32/rounds:4096", 489e12, 484e12},
     {"flops/tensor/f8/rounds:4096", 1900e12, 1900e12},

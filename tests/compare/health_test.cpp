@@ -96,16 +96,22 @@ TEST(HealthRules, ATenthLessOfAnyUnitOfAnH100IsFoundAtTheFullClock) {
 
 // After their rest, the probes are faster than an ordinary run's cases.
 TEST(HealthRules, ATenthLessThanTheFastestTensorProbesIsFound) {
-  const std::map<std::string_view, double> fastest{{"tensor_f16", 977.5e12},
-                                                   {"tensor_bf16", 975.8e12},
-                                                   {"tensor_f8", 1955e12},
-                                                   {"tensor_i8", 1956.4e12}};
-  auto run = at_speed(read_runs({h100_path}).front(), 1, 1);
-  for (Result& row : run.cases) {
-    const auto rate = fastest.find(name_of(row.limit().value_or(Limit::memory)));
-    if (rate != fastest.end()) row.time_ns = 1e9 * row.numbers["flops"] / rate->second;
-  }
-  expect_a_tenth_less_found({run});
+  const auto expect_found = [](const std::string& path, const std::map<Limit, double>& fastest) {
+    auto run = at_speed(read_runs({path}).front(), 1, 1);
+    for (Result& row : run.cases) {
+      const auto rate = fastest.find(row.limit().value_or(Limit::memory));
+      if (rate != fastest.end()) row.time_ns = 1e9 * row.numbers["flops"] / rate->second;
+    }
+    expect_a_tenth_less_found({run});
+  };
+  expect_found(h100_path, {{Limit::tensor_f16, 977.5e12},
+                           {Limit::tensor_bf16, 975.8e12},
+                           {Limit::tensor_f8, 1955e12},
+                           {Limit::tensor_i8, 1956.4e12}});
+  expect_found(REFERENCE_RESULTS "/nvidia-h200.json", {{Limit::tensor_f16, 966.6e12},
+                                                       {Limit::tensor_bf16, 966.3e12},
+                                                       {Limit::tensor_f8, 1930.3e12},
+                                                       {Limit::tensor_i8, 1937.1e12}});
 }
 
 TEST(HealthRules, AUnitWithoutABasisIsSaidNotToBeJudged) {
