@@ -22,7 +22,7 @@ bool is_health_case(const Benchmark& benchmark, bool has_time, bool has_nvidia_c
 // The clock's gauge reads low in the cases that follow a hot one, and would excuse a loss there.
 void put_coolest_first(std::vector<Case>& cases) {
   std::ranges::stable_sort(cases, {}, [](const Case& one) {
-    return std::pair(one.benchmark->role == Role::stress, rest_before_probe(one));
+    return std::pair(one.benchmark->role == Role::stress, one.benchmark->rest_seconds);
   });
 }
 
@@ -79,11 +79,6 @@ std::vector<Case> probes_before_stress(const std::vector<Benchmark>& benchmarks,
   keep_cuda_if_any(cases);
   put_coolest_first(cases);
   return cases;
-}
-
-double rest_before_probe(const Case& probe) {
-  const Benchmark& benchmark = *probe.benchmark;
-  return benchmark.family().starts_with("flops/tensor/") && benchmark.type != "f64" ? 0.1 : 0;
 }
 
 std::string missing_gpu(const Discovery& found) {

@@ -20,10 +20,6 @@ std::vector<Case> probes_before_stress(const std::vector<Benchmark>& benchmarks,
                                        Selection selection, const Options& options,
                                        bool has_nvidia_card);
 
-/// Seconds for which the device idles before the probe is timed. Without them, the narrow tensor
-/// types reach a sound card's power limit before its clock's gauge shows it.
-double rest_before_probe(const Case& probe);
-
 /// Why a host that should have a GPU has none to test; empty if it has, or never had one.
 std::string missing_gpu(const Discovery& found);
 

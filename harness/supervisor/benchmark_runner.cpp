@@ -3,9 +3,7 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
-#include <chrono>
 #include <cmath>
-#include <thread>
 #include <utility>
 
 #include "analysis/message.hpp"
@@ -75,8 +73,6 @@ class OrderFollower {
       events_->started(job);
       measurement.prepare();
     }
-    if (measurement.is_sound())
-      std::this_thread::sleep_for(std::chrono::duration<double>(job.rest_seconds));
     measurement.begin_series();
     double seconds = 0;
     // Google Benchmark would start from one run, and take nearly twice the minimum time.

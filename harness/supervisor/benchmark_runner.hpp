@@ -11,8 +11,6 @@ struct Job {
   /// If not 0, the number of runs, whatever they take.
   std::size_t runs = 0;
   double min_seconds = 0;
-  /// The device idles so long before each series.
-  double rest_seconds = 0;
   bool is_finished = false;
 };
 

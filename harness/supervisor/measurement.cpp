@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
+#include <thread>
 
 #include "analysis/message.hpp"
 #include "analysis/statistics.hpp"
@@ -91,6 +93,8 @@ std::size_t Measurement::runs_to_fill(double seconds) const {
 void Measurement::begin_series() {
   series_ = {};
   if (!is_sound()) return;
+  if (!check_only_)
+    std::this_thread::sleep_for(std::chrono::duration<double>(which().benchmark->rest_seconds));
   if (part_.ask({Operation::begin_series})) part_.device()->monitor.begin();
   agree();
 }

@@ -26,7 +26,7 @@ class Measurement {
 
   /// As the audit suggests, and 1 if it does not.
   std::size_t runs_to_fill(double seconds) const;
-  /// Starts a series of runs, from poisoned outputs.
+  /// Starts a series of runs, after the case's rest and from poisoned outputs.
   void begin_series();
   /// Seconds that the slowest member took. `progressed` is called after each batch.
   double time_runs(std::size_t runs, const std::function<void()>& progressed);

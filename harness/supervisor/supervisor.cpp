@@ -11,7 +11,6 @@
 #include "analysis/support/wording.hpp"
 #include "fixtures/workload/parallel.hpp"
 #include "harness/cli/case_folders.hpp"
-#include "harness/cli/health_plan.hpp"
 #include "harness/cli/rerun.hpp"
 #include "harness/ranks/blame.hpp"
 #include "harness/ranks/placement.hpp"
@@ -300,8 +299,7 @@ void Supervisor::measure(const std::vector<Case>& cases, const Effort& effort) {
     jobs.push_back({.measurement = Measurement(selected, device_of(devices_, selected.backend),
                                                team(), options_->check_only),
                     .runs = effort.runs > 0 ? effort.runs : selected.benchmark->fixed_runs,
-                    .min_seconds = min_seconds[selected.backend],
-                    .rest_seconds = options_->has_probes() ? rest_before_probe(selected) : 0});
+                    .min_seconds = min_seconds[selected.backend]});
   }
   const Case* running = nullptr;
   run_jobs(jobs, effort, team(),

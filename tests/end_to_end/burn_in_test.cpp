@@ -1,7 +1,7 @@
 // The probes of speed that assay --stress starts with.
 #include <thread>
 
-#include "harness/cli/health_plan.hpp"
+#include "harness/cli/plan.hpp"
 #include "harness/ranks/reducer.hpp"
 #include "harness/ranks/thread_team.hpp"
 #include "tests/end_to_end/assay_program.hpp"
@@ -29,8 +29,8 @@ TEST(BurnIn, ProbesTheUnitsThatCanReachThePowerLimitLastAndEachAfterARest) {
   Words rested;
   const Plan plan = plan_on_an_h100();
   for (const Case& probe : plan.probes) {
-    if (!rested.empty() || rest_before_probe(probe) > 0) {
-      EXPECT_GT(rest_before_probe(probe), 0) << probe.name();
+    if (!rested.empty() || probe.benchmark->rest_seconds > 0) {
+      EXPECT_GT(probe.benchmark->rest_seconds, 0) << probe.name();
       rested.push_back(probe.benchmark->type);
     }
   }

@@ -78,10 +78,12 @@ Declaration variant(const std::string& type, Trial (*trial)(Setup&)) {
       .knob("group", "work-items on each compute unit", multiples_of(items_of_a_product, 384), 256);
 }
 
+// Back to back, these reach a sound card's power limit, and before its clock's gauge shows it.
+void narrow(Declaration benchmark) { benchmark.with(tensor_cores::matrix_path_knob).rests(0.1); }
+
 ASSAY_WORKLOADS {
-  for (const char* type : {"f16", "bf16", "tf32", "f8"})
-    variant(type, peak<f32>).with(tensor_cores::matrix_path_knob);
-  variant("i8", peak<i32>).with(tensor_cores::matrix_path_knob);
+  for (const char* type : {"f16", "bf16", "tf32", "f8"}) variant(type, peak<f32>).with(narrow);
+  variant("i8", peak<i32>).with(narrow);
   variant("f64", peak<f64>);
 }
 
