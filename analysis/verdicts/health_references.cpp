@@ -13,8 +13,8 @@ struct ReferenceCase {
   bool is_universal = false;
 };
 
-// From the files in results/. A test holds the two together. The narrow tensor types lose up to
-// 8% at the power limit, so theirs lie between that and a fresh card's rate.
+// From the files in results/. A test holds the two together. The narrow tensor types lose speed at
+// the power limit, so theirs lie between an ordinary run's rate and a brief probe's.
 constexpr std::array<ReferenceCase, 13> reference_cases{{
     {"stream/triad/f32/n:268435456", 3.10e12, 4.373e12, true},
     {"flops/fma/f32/n:8388608/steps:2048", 66.27e12, 66.21e12, true},
