@@ -108,10 +108,10 @@ TEST(HealthRules, ATenthLessThanTheFastestTensorProbesIsFound) {
                            {Limit::tensor_bf16, 975.8e12},
                            {Limit::tensor_f8, 1955e12},
                            {Limit::tensor_i8, 1956.4e12}});
-  expect_found(REFERENCE_RESULTS "/nvidia-h200.json", {{Limit::tensor_f16, 966.6e12},
-                                                       {Limit::tensor_bf16, 966.3e12},
-                                                       {Limit::tensor_f8, 1930.3e12},
-                                                       {Limit::tensor_i8, 1937.1e12}});
+  expect_found(REFERENCE_RESULTS "/nvidia-h200.json", {{Limit::tensor_f16, 969.9e12},
+                                                       {Limit::tensor_bf16, 970.5e12},
+                                                       {Limit::tensor_f8, 1945e12},
+                                                       {Limit::tensor_i8, 1947.9e12}});
 }
 
 TEST(HealthRules, AUnitWithoutABasisIsSaidNotToBeJudged) {
