@@ -125,7 +125,8 @@ void SWEEP_KERNEL(__global uint* restrict all_spins, __global Words* restrict ge
 
     uint flips = 0;
     UNROLL for (int b = 0; b < BITS; ++b) {
-      if (b > 0 && b % BATCH == 0) draw_batch(&twister, draws);
+      // The first test spares the compiler BITS copies of a call that is never made.
+      if (BATCH < BITS && b > 0 && b % BATCH == 0) draw_batch(&twister, draws);
       const uint situation = FEW_REGISTERS ? situation_of(planes, b) : situations[b];
       if (draws[b % BATCH] >> 8 < thresholds[situation * QUBITS + qubit]) flips |= 1u << b;
     }
