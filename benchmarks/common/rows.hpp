@@ -1,9 +1,31 @@
-// Walking the rows of a matrix that lies on the device.
+// The rows of a matrix that lies on the device.
 #pragma once
 
 #include "fixtures/workload.hpp"
 
 namespace assay {
+
+/// Finds an element's place without dividing, which would take most of a loop over gigabytes.
+class RowLength {
+ public:
+  struct Place {
+    std::size_t row, column;
+  };
+
+  explicit RowLength(std::size_t elements)
+      : elements_(elements), inverse_(1 / static_cast<double>(elements)) {}
+
+  /// Exact below 2⁵⁰, where rounding moves the product by less than the half that is added.
+  Place place_of(std::size_t index) const {
+    const double middle = static_cast<double>(static_cast<std::int64_t>(index)) + 0.5;
+    const auto row = static_cast<std::size_t>(static_cast<std::int64_t>(middle * inverse_));
+    return {row, index - row * elements_};
+  }
+
+ private:
+  std::size_t elements_;
+  double inverse_;
+};
 
 /// Calls each of `passes` with (index, first element) for every row of `pitch` elements, on all
 /// cores and at least `grain` rows to a thread. A pass has seen a row and all above it before the

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "benchmarks/common/applications/streamcluster.hpp"
-#include "fixtures/workload.hpp"
+#include "benchmarks/common/rows.hpp"
 #include "tests/registry/on_each_backend.hpp"
 #include "tests/support/null_device.hpp"
 
@@ -190,6 +190,17 @@ TEST(Pgain, KeepsACandidateClosedThatSavesLessThanItCosts) {
   const std::array<std::uint32_t, 2> centres{0, 0};
   EXPECT_TRUE(streamcluster::decide({changes, flags, centres}, 3).opens());
   EXPECT_FALSE(streamcluster::decide({changes, flags, centres}, 5).opens());
+}
+
+TEST(RowLength, PlacesBothEndsOfARowAsDivisionDoes) {
+  for (std::size_t length = 1; length <= 128_Ki; length += 1 + length / 100) {
+    for (const std::size_t row : {0UL, 1UL, 1_Mi + 1, (1UL << 50) / length - 1}) {
+      for (const std::size_t column : {0UL, length - 1}) {
+        const auto place = RowLength(length).place_of(row * length + column);
+        ASSERT_EQ(std::pair(place.row, place.column), std::pair(row, column)) << length;
+      }
+    }
+  }
 }
 
 }  // namespace assay::test::rodinia_tests

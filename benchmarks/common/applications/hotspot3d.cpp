@@ -2,7 +2,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "fixtures/workload.hpp"
+#include "benchmarks/common/rows.hpp"
 
 namespace assay::hotspot3d {
 
@@ -37,12 +37,15 @@ struct Wave {
 /// neighbour matters, and odd, so that opposite faces differ.
 struct Mode {
   Mode(std::size_t n, std::size_t layers)
-      : x(n, (n / 3 | 1) % n), y(n, (n / 5 | 1) % n), z(layers, (layers / 2 | 1) % layers) {}
+      : x(n, (n / 3 | 1) % n),
+        y(n, (n / 5 | 1) % n),
+        z(layers, (layers / 2 | 1) % layers),
+        side(n) {}
 
   double operator()(std::size_t cell) const {
-    const std::size_t n = x.values.size();
-    const std::size_t row = cell / n;
-    return x.values[cell % n] * y.values[row % n] * z.values[row / n];
+    const auto [line, column] = side.place_of(cell);
+    const auto [layer, row] = side.place_of(line);
+    return x.values[column] * y.values[row] * z.values[layer];
   }
 
   double amplitude_after(std::size_t steps, const Coefficients& c) const {
@@ -53,6 +56,7 @@ struct Mode {
   }
 
   Wave x, y, z;
+  RowLength side;
 };
 
 Trial z_column(Setup& s) {
