@@ -148,6 +148,15 @@ TEST(LibraryRow, IsTimedByTheHostIfItsEventsHaveNoTime) {
   EXPECT_GT(row["real_time"], 0);
 }
 
+// As Rusticl's in Mesa 22.3.
+TEST(OtherDrivers, AFinishThatDoesNotWaitForFlushedWorkFailsNoCheck) {
+  const Finished run =
+      run_assay({"--benchmark_filter=opencl/stream/copy/f32", "--axis=n=20Mi", "--check-only"},
+                with_fault("hasty_finish"));
+  EXPECT_EQ(run.status, 0) << run.out;
+  EXPECT_CONTAINS(run.out, "1 checked");
+}
+
 TEST_F(Imitated, IntelsCardHasItsPeakAndItsCache) {
   const Json context = run_for_json({only_triad}, imitating("a770")).context;
   EXPECT_EQ(context["opencl_architecture"], "intel-12.55");

@@ -11,6 +11,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <string>
+#include <thread>
+#include <utility>
 #include <vector>
 
 #define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
@@ -40,7 +42,30 @@ cl_int do_nothing(cl_command_queue queue, cl_uint waits, const cl_event* wait_li
   return REAL(clEnqueueMarkerWithWaitList)(queue, waits, wait_list, event);
 }
 
+bool was_flushed = false;
+
+void delay_later_commands(cl_command_queue queue) {
+  cl_context context = nullptr;
+  REAL(clGetCommandQueueInfo)(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, nullptr);
+  cl_event gate = REAL(clCreateUserEvent)(context, nullptr);
+  REAL(clEnqueueBarrierWithWaitList)(queue, 1, &gate, nullptr);
+  std::thread([gate] {
+    usleep(200'000);
+    REAL(clSetUserEventStatus)(gate, CL_COMPLETE);
+  }).detach();
+}
+
 }  // namespace
+
+cl_int clFlush(cl_command_queue queue) {
+  was_flushed = true;
+  return REAL(clFlush)(queue);
+}
+
+cl_int clFinish(cl_command_queue queue) {
+  if (fault_is("hasty_finish") && std::exchange(was_flushed, false)) return CL_SUCCESS;
+  return REAL(clFinish)(queue);
+}
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t* offset, const size_t* global, const size_t* local,
@@ -81,6 +106,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem from, cl_bool blocking
                            size_t bytes, void* to, cl_uint waits, const cl_event* wait_list,
                            cl_event* event) {
   if (fault_is("shorten_transfers")) bytes = (bytes + 1) / 2;
+  if (fault_is("hasty_finish")) delay_later_commands(queue);
   const bool corrupts = fault_is("corrupt_readback");
   const cl_int status = REAL(clEnqueueReadBuffer)(queue, from, corrupts ? CL_TRUE : blocking,
                                                   offset, bytes, to, waits, wait_list, event);
