@@ -157,6 +157,14 @@ TEST(OtherDrivers, AFinishThatDoesNotWaitForFlushedWorkFailsNoCheck) {
   EXPECT_CONTAINS(run.out, "1 checked");
 }
 
+TEST(OtherDrivers, AFinishThatDoesNotWaitForFlushedWorkShortensNoTime) {
+  const Json row =
+      run_for_json({"--benchmark_filter=opencl/bus/bidirectional"}, with_fault("hasty_finish"))
+          .rows.at(0);
+  ASSERT_EQ(row["time_unit"], "ns");
+  EXPECT_GE(row["real_time"], 200e6) << "that driver holds each read back for 200 ms";
+}
+
 TEST_F(Imitated, IntelsCardHasItsPeakAndItsCache) {
   const Json context = run_for_json({only_triad}, imitating("a770")).context;
   EXPECT_EQ(context["opencl_architecture"], "intel-12.55");

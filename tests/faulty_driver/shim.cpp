@@ -10,9 +10,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <set>
 #include <string>
 #include <thread>
-#include <utility>
 #include <vector>
 
 #define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
@@ -42,7 +42,7 @@ cl_int do_nothing(cl_command_queue queue, cl_uint waits, const cl_event* wait_li
   return REAL(clEnqueueMarkerWithWaitList)(queue, waits, wait_list, event);
 }
 
-bool was_flushed = false;
+std::set<cl_command_queue> flushed_queues;
 
 void delay_later_commands(cl_command_queue queue) {
   cl_context context = nullptr;
@@ -58,12 +58,12 @@ void delay_later_commands(cl_command_queue queue) {
 }  // namespace
 
 cl_int clFlush(cl_command_queue queue) {
-  was_flushed = true;
+  if (fault_is("hasty_finish")) flushed_queues.insert(queue);
   return REAL(clFlush)(queue);
 }
 
 cl_int clFinish(cl_command_queue queue) {
-  if (fault_is("hasty_finish") && std::exchange(was_flushed, false)) return CL_SUCCESS;
+  if (flushed_queues.erase(queue) > 0) return CL_SUCCESS;
   return REAL(clFinish)(queue);
 }
 
