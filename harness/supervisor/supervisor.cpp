@@ -7,31 +7,18 @@
 #include <cstring>
 
 #include "analysis/case_name.hpp"
-#include "analysis/message.hpp"
-#include "analysis/support/wording.hpp"
 #include "fixtures/workload/parallel.hpp"
 #include "harness/cli/case_folders.hpp"
 #include "harness/cli/rerun.hpp"
 #include "harness/ranks/blame.hpp"
 #include "harness/ranks/placement.hpp"
-#include "harness/report/host_context.hpp"
 #include "harness/supervisor/benchmark_runner.hpp"
 #include "harness/supervisor/early_builds.hpp"
+#include "harness/supervisor/run_context.hpp"
 #include "harness/supervisor/stress.hpp"
 #include "harness/tuner/autotune.hpp"
 
 namespace assay {
-namespace {
-
-std::string on_one_line(const std::string& text) {
-  std::string line;
-  for (const std::string& part : split(text, '\n'))
-    append(line, line.ends_with(':') ? " " : "; ", trimmed(part));
-  return line;
-}
-
-}  // namespace
-
 std::string usage_error_of(const std::function<void()>& action) {
   try {
     action();
@@ -61,7 +48,7 @@ int Supervisor::with_team(Team& other, const std::function<int()>& action) {
 void Supervisor::claim_output() {
   report_.hold_against(options_->expected);
   if (options_->health) report_.answer_with_health();
-  team().together([&] { report_.claim_output(describe_command()); });
+  team().together([&] { report_.claim_output(describe_command(*options_, team())); });
 }
 
 TeamDevices Supervisor::enrol(const std::vector<DeviceInfo>& devices, const std::string& problem,
@@ -70,7 +57,7 @@ TeamDevices Supervisor::enrol(const std::vector<DeviceInfo>& devices, const std:
     return team().enrol(devices, problem);
   } catch (const SharedError& error) {
     if (options_->health && options_->command == Command::run) {
-      report_.update({.context = {{"assay_absent", on_one_line(error.what())}}});
+      report_.update(describe_absence(error.what()));
       report_.abandon("no device could be used");
       throw SharedError(error.what(), exit_status_for(Health::unhealthy));
     }
@@ -90,7 +77,7 @@ int Supervisor::run(Plan plan, const std::string& problem) {
     return autotune(plan_.cases, devices_, workers_, report_,
                     started_ + *options_->autotune_seconds);
   }
-  find_placement();
+  placement_ = describe_placement(plan_.devices, team(), workers_);
   begin_report();
   compile_ahead();
   std::vector<Case> timed = plan_.cases;
@@ -157,15 +144,6 @@ void Supervisor::report_failed_meeting(const mpi::RollAnswers& answers) {
       join_nonempty({"the ranks cannot all reach each other", blame.row.message}, ": "));
 }
 
-void Supervisor::find_placement() {
-  if (!team().place().is_launched) return;
-  for (const DeviceInfo& device : plan_.devices) {
-    Facts facts = team().communicator().binding(device.pci_address);
-    facts["like_devices"] = std::to_string(workers_.count_like(device));
-    for (const auto& [key, value] : facts) placement_[device.backend + "_" + key] = value;
-  }
-}
-
 void Supervisor::open(std::string problem) {
   const bool is_tried = !plan_.devices.empty();
   // Every member looks before any opens its device, which may be the same one.
@@ -201,56 +179,9 @@ void Supervisor::open(std::string problem) {
                         [&](const Case& one) { return one.backend == backends.front(); });
 }
 
-Facts Supervisor::own_device_facts() const {
-  Facts facts = placement_;
-  for (const auto& [backend, device] : devices_) facts.merge(device.context());
-  return facts;
-}
-
-Run Supervisor::describe_devices() {
-  Run run{.context = own_device_facts()};
-  if (!team().place().is_job) return run;
-  for (const auto& bytes : team().gather(encode(run.context)))
-    run.ranks.push_back(decode<Facts>(bytes));
-  run.context["assay_ranks"] = std::to_string(team().place().size);
-  if (team().is_lead()) run.ranks = team().roster().describe(std::move(run.ranks));
-  return run;
-}
-
-Run Supervisor::describe_command() const {
-  Run run;
-  if (team().is_lead()) describe_host(options_->program, run);
-  run.context.insert({{"assay_schema", "1"},
-                      {"assay_version", ASSAY_VERSION},
-                      {"assay_command_line", options_->command_line}});
-  if (options_->stress_seconds)
-    run.context["assay_stress_seconds"] = fmt::format("{}", *options_->stress_seconds);
-  if (options_->expected_devices > 0)
-    run.context["assay_expected_devices"] = std::to_string(options_->expected_devices);
-  if (options_->uses_host_clock)
-    run.context["assay_clock"] = options_->check_only ? "none" : "host";
-  run.context.insert(options_->context.begin(), options_->context.end());
-  return run;
-}
-
 void Supervisor::begin_report() {
-  Context context{.run = describe_command(), .devices = plan_.devices};
-  Run devices = describe_devices();
-  context.run.context.merge(devices.context);
-  context.run.context["assay_size"] = to_string(plan_.size);
-  if (options_->health) {
-    const std::string absent =
-        join_nonempty({team().digest(plan_.missing_gpu), team_devices_.absentees}, "\n");
-    if (!absent.empty()) context.run.context["assay_absent"] = on_one_line(absent);
-  }
-  context.run.ranks = std::move(devices.ranks);
-  if (team().is_lead() && team().place().is_job) context.banner = team().roster().banner();
-  if (!options_->kernels.edited.empty()) context.banner.push_back(options_->kernels.remark());
-  for (const Case& selected : plan_.cases) context.case_names.push_back(selected.name());
-  for (const Case& probe : plan_.probes) context.probe_names.insert(probe.name());
-  if (!plan_.probes.empty())
-    context.banner.push_back("Speed is probed first, by " + count_of(plan_.probes.size(), "case"));
-
+  const Context context = opening_context(*options_, plan_, own_device_facts(placement_, devices_),
+                                          team(), team_devices_.absentees);
   team().together([&] { report_.begin(context); });
   if (!team_devices_.absentees.empty()) report_.fault(team_devices_.absentees);
   for (const auto& text : plan_.faults) report_.fault(text, /*costs_cases=*/true);
@@ -356,7 +287,7 @@ void Supervisor::add(const Case& which, CaseReport report) {
   }
   if (team().is_lead()) allow_any_time();
   report_.add(report);
-  report_.update({.context = own_device_facts()});
+  report_.update({.context = own_device_facts(placement_, devices_)});
   allow_for_housekeeping();
   write_reproducers(which);
 }
@@ -394,7 +325,7 @@ void Supervisor::tell_news() {
 int Supervisor::finish() {
   for (auto& [backend, device] : devices_) device.monitor.recount();
   note_for_each_device(&Monitor::warnings);
-  report_.update(describe_devices());
+  report_.update(describe_devices(own_device_facts(placement_, devices_), team()));
   if (team().is_lead()) allow_any_time();
   report_.finish();
   allow_for_housekeeping();

@@ -42,12 +42,8 @@ class Supervisor {
   void allow_for_housekeeping();
   void interrupted(int signal);
   void expired();
-  void find_placement();
 
   void open(std::string problem);
-  Run describe_command() const;
-  Run describe_devices();
-  Facts own_device_facts() const;
   void begin_report();
   void note_for_each_device(std::vector<std::string> (Monitor::*notes)() const);
   void compile_ahead();
