@@ -1,4 +1,5 @@
 // Every command of assay-compare reads a released file whole.
+#include "harness/cli/tuning_file.hpp"
 #include "tests/compatibility/released.hpp"
 #include "tests/end_to_end/assay_program.hpp"
 
@@ -107,7 +108,7 @@ TEST_P(ReleasedFile, TablesAndDashboardsHaveEveryCase) {
 
 TEST_P(ReleasedFile, FleetFindsEveryFailure) {
   const Json fleet = compare_for_json({"fleet", "--format=json", path});
-  EXPECT_EQ(fleet["summary"]["devices"], 1);
+  EXPECT_EQ(fleet["summary"]["devices"], GetParam() == "peer" ? 2 : 1);
   std::set<std::string> failed;
   std::set<std::string> found;
   for (const Json& row : cases()) {
@@ -133,7 +134,7 @@ TEST_P(ReleasedFile, OtherCommandsAnswerOrSayThatNoCaseSuitsThem) {
 INSTANTIATE_TEST_SUITE_P(SchemaOne, ReleasedFile,
                          testing::Values("plain", "repetitions", "workloads", "energy", "stress",
                                          "failure-and-skip", "incomplete", "mpi", "mpi-failure",
-                                         "mpi-stress"),
+                                         "mpi-stress", "health", "burn-in", "peer", "links"),
                          [](const auto& file) {
                            std::string name = file.param;
                            std::replace(name.begin(), name.end(), '-', '_');
@@ -152,6 +153,23 @@ TEST(ReleasedRoles, LibraryRowsCeilingsAndAlgorithmsAreToldApart) {
   EXPECT_EQ(sources, (std::set<std::string>{"flops/fma/f32/n:8388608/steps:2048",
                                             "stream/triad/f32/n:268435456"}));
   EXPECT_EQ(placed, (std::set<std::string>{"reduction/two_pass/f32", "sort/radix/f32"}));
+}
+
+TEST(ReleasedTuning, IsReadWholeAndWrittenAgainWithEveryValue) {
+  const std::string path = SOURCE_ROOT "/tests/compatibility/tuning-1/reduction.json";
+  const TuningFile file = read_tuning_file(path);
+  const Tuning& tuning =
+      file.cases.at("opencl/reduction/two_pass/f32/n:16777216/manual_time").tuning;
+  EXPECT_EQ(tuning.for_cpu, false);
+  EXPECT_EQ(tuning.overrides,
+            (KnobValues{{"sum_group", 320}, {"sum_groups", 98304}, {"sum_loads", 64}}));
+
+  const ScratchFolder folder;
+  write_tuning_file(folder / "again.json", file);
+  const Json again = Json::parse(read_file(folder / "again.json")).flatten();
+  for (const Json then = Json::parse(read_file(path)).flatten();
+       const auto& [key, value] : then.items())
+    EXPECT_EQ(again.value(key, Json()), value) << key;
 }
 
 }  // namespace
