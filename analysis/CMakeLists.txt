@@ -1,9 +1,7 @@
 # Results, their reading and writing, statistics, and every verdict.
 
-assay_library(analysis SOURCES *.cpp support/*.cpp verdicts/*.cpp USES assay::base
+assay_library(analysis SOURCES *.cpp */*.cpp USES assay::base
               HEADERS_ONLY nlohmann_json::nlohmann_json boost_headers)
-assay_optimise_part(analysis json/*.cpp message.cpp result.cpp case_name.cpp change_points.cpp
-                    support/escape.cpp support/wording.cpp)
 
 # Where GNU's libiconv is installed, as by conda, its header hides that of the C library.
 find_library(ICONV_LIBRARY iconv)

@@ -1,7 +1,7 @@
 set(kernels ${PROJECT_SOURCE_DIR}/kernels)
 
 # Every program has the shared kernel files, and the stability test for --stress.
-assay_library(builtin OBJECT OPTIMISED
+assay_library(builtin OBJECT
               SOURCES common/algorithms/stability.cpp USES assay::fixtures)
 assay_glob(builtin_kernels ${kernels}/lib/* ${kernels}/arch/* ${kernels}/algorithms/stability.cl
            ${kernels}/algorithms/fft.cl ${kernels}/algorithms/fft_serial.cl
@@ -35,11 +35,10 @@ endif()
 
 assay_add_program(assay SOURCES ${sources} ${cuda_sources} KERNELS ${kernel_files}
                   LIBRARIES ${libraries} MPI_SOURCES ${mpi_sources})
-assay_compile_as_one(assay_workloads -O2)
-set_target_properties(assay_workloads PROPERTIES UNITY_BUILD_BATCH_SIZE 16) # a core for each batch
+assay_compile_in_batches(assay_workloads)
 install(TARGETS assay)
 if(ASSAY_WITH_MPI)
-  assay_compile_as_one(assay_mpi_workloads -O2)
+  assay_compile_in_batches(assay_mpi_workloads)
   install(TARGETS assay-mpi)
 endif()
 if(ASSAY_WITH_NCCL)

@@ -6,13 +6,10 @@ macro(assay_glob variable)
   file(GLOB ${variable} CONFIGURE_DEPENDS ${ARGN})
 endmacro()
 
-# Compiles TARGET's sources as one file, so no two of them may share a file-local name. Headers and
-# templates are most of a build, and optimising is most of the rest: LEVEL is -O2 only for code that
-# is timed, or that loops over every element, byte or field.
-function(assay_compile_as_one target level)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${ASSAY_UNITY} UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_options(${target} PRIVATE
-                         $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<CONFIG:Debug>>>:${level}>)
+# Compiles TARGET's sources in batches, so no two of them may share a file-local name. Headers and
+# templates are most of a build, and a batch reads them once.
+function(assay_compile_in_batches target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${ASSAY_UNITY} UNITY_BUILD_BATCH_SIZE 16)
 endfunction()
 
 # Lets TARGET and its users include "FOLDER/...", for the top-level folder of the calling file.
@@ -25,12 +22,12 @@ function(assay_expose_folder target scope)
   target_include_directories(${target} ${scope} $<BUILD_INTERFACE:${view}>)
 endfunction()
 
-# assay_library(NAME [OBJECT] [OPTIMISED] SOURCES glob... [USES library...] [PRIVATE library...]
+# assay_library(NAME [OBJECT] SOURCES glob... [USES library...] [PRIVATE library...]
 #               [HEADERS_ONLY library...])
 # Makes assay_NAME, which is assay::NAME both here and once installed. Those who link the
 # installed library do not need what is HEADERS_ONLY.
 function(assay_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "OBJECT;OPTIMISED" "" "SOURCES;USES;PRIVATE;HEADERS_ONLY")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OBJECT" "" "SOURCES;USES;PRIVATE;HEADERS_ONLY")
   assay_glob(sources ${arg_SOURCES})
   if(arg_OBJECT)
     add_library(assay_${name} OBJECT ${sources})
@@ -40,25 +37,9 @@ function(assay_library name)
   add_library(assay::${name} ALIAS assay_${name})
   set_target_properties(assay_${name} PROPERTIES EXPORT_NAME ${name})
   assay_expose_folder(assay_${name} PUBLIC)
-  assay_compile_as_one(assay_${name} $<IF:$<BOOL:${arg_OPTIMISED}>,-O2,-O0>)
+  assay_compile_in_batches(assay_${name})
   list(TRANSFORM arg_HEADERS_ONLY REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
   target_link_libraries(assay_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE} ${arg_HEADERS_ONLY})
   install(TARGETS assay_${name} EXPORT assay ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/assay
           OBJECTS DESTINATION ${CMAKE_INSTALL_LIBDIR}/assay)
-endfunction()
-
-# assay_optimise_part(NAME glob...)
-# Compiles these sources of the library assay_NAME apart from the rest, and optimised.
-function(assay_optimise_part name)
-  set(whole assay_${name})
-  set(part ${whole}_optimised)
-  assay_glob(optimised ${ARGN})
-  add_library(${part} OBJECT ${optimised})
-  assay_compile_as_one(${part} -O2)
-  assay_expose_folder(${part} PRIVATE)
-  get_target_property(libraries ${whole} LINK_LIBRARIES)
-  target_link_libraries(${part} PRIVATE ${libraries})
-  get_target_property(sources ${whole} SOURCES)
-  list(REMOVE_ITEM sources ${optimised})
-  set_property(TARGET ${whole} PROPERTY SOURCES ${sources} $<TARGET_OBJECTS:${part}>)
 endfunction()

@@ -8,9 +8,6 @@ assay_library(
   HEADERS_ONLY CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(assay_harness PRIVATE ASSAY_VERSION="${PROJECT_VERSION}")
 
-# A run has ten thousand messages, and the linker would give them an unoptimised file's JSON code.
-assay_optimise_part(harness worker/protocol.cpp cli/tuning_file.cpp worker/stopwatch.cpp)
-
 # The C headers that every reproducer gets, as string literals.
 foreach(name replay replay_opencl replay_cuda)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS reproducer/runtime/${name}.h)

@@ -1,4 +1,5 @@
 include(GoogleTest)
+add_compile_options(-O0) # tests take longer to optimise than to run
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 # A test program from the files that match. It has the workloads, the back ends and the harness.
@@ -6,7 +7,7 @@ function(assay_tests name)
   assay_glob(sources ${ARGN} support/*.cpp)
   add_executable(${name} ${sources})
   assay_expose_folder(${name} PRIVATE)
-  assay_compile_as_one(${name} -O0)
+  assay_compile_in_batches(${name})
   target_link_libraries(${name} PRIVATE assay_workloads assay::builtin assay::backends assay::harness
                                         GTest::gmock GTest::gtest_main)
   set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
@@ -23,7 +24,7 @@ endfunction()
 # A library for LD_PRELOAD that passes OpenCL's calls on, and does harm.
 function(assay_test_driver name source)
   add_library(${name} MODULE ${source})
-  assay_compile_as_one(${name} -O0)
+  assay_compile_in_batches(${name})
   target_include_directories(${name} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
   target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
 endfunction()
@@ -48,7 +49,7 @@ add_test(NAME FaultInjection.EachKindIsFoundAndPlaced
                  --stress=1ms --device=opencl --stress-memory=0.0001 --axis=rounds=2048
                  "--benchmark_filter=stability/(arithmetic|memory)")
 assay_add_program(odd SOURCES end_to_end/actors/odd_workloads.cpp KERNELS end_to_end/actors/odd_workloads.cl)
-assay_compile_as_one(odd_workloads -O0)
+assay_compile_in_batches(odd_workloads)
 assay_tests(program_tests harness/*.cpp end_to_end/*.cpp compatibility/*.cpp)
 target_link_libraries(program_tests PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(program_tests assay assay-compare faulty_driver unstable_driver impostor_driver mock_nvml odd)
@@ -76,7 +77,7 @@ target_compile_definitions(
 if(ASSAY_WITH_MPI)
   # assay-mpi with imaginary devices and workloads, and a driver whose device goes wrong over time.
   add_executable(scripted_ranks mpi/actors/scripted_ranks.cpp)
-  assay_compile_as_one(scripted_ranks -O0)
+  assay_compile_in_batches(scripted_ranks)
   target_link_libraries(scripted_ranks PRIVATE assay::ranks)
   assay_test_driver(ailing_driver mpi/actors/ailing_driver.cpp)
   assay_test_driver(garbling_network mpi/actors/garbling_network.cpp)
@@ -97,6 +98,6 @@ endif()
 
 # The example, under this project's warnings and linter. A test builds it as a user would.
 assay_add_workloads(example_workloads ${PROJECT_SOURCE_DIR}/examples/own-workload/cube.cpp assay::fixtures)
-assay_compile_as_one(example_workloads -O0)
+assay_compile_in_batches(example_workloads)
 
 add_subdirectory(compare)

@@ -1,6 +1,5 @@
 assay_glob(sources *.cpp)
-add_executable(compare_tests ${sources} ../support/process.cpp
-                             $<TARGET_OBJECTS:assay_analysis_optimised>)
+add_executable(compare_tests ${sources} ../support/process.cpp)
 set_target_properties(compare_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 assay_expose_folder(compare_tests PRIVATE)
 target_link_libraries(compare_tests PRIVATE assay_compare GTest::gtest_main)
@@ -10,7 +9,7 @@ target_compile_definitions(compare_tests PRIVATE
   REFERENCE_RESULTS="${PROJECT_SOURCE_DIR}/results"
   FAKE_BENCHMARK="${CMAKE_CURRENT_SOURCE_DIR}/fake-benchmark.sh"
   REPORT_PROBE="${CMAKE_CURRENT_SOURCE_DIR}/report-probe.js")
-assay_compile_as_one(compare_tests -O0)
+assay_compile_in_batches(compare_tests)
 add_dependencies(compare_tests assay-compare)
 
 include(GoogleTest)

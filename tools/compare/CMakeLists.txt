@@ -22,9 +22,8 @@ target_include_directories(assay_compare PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(assay_compare PRIVATE ASSAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(assay_compare PUBLIC assay::analysis nlohmann_json::nlohmann_json
                                     PRIVATE CLI11::CLI11)
-assay_compile_as_one(assay_compare -O0)
+assay_compile_in_batches(assay_compare)
 
-# The linker keeps the first copy of each template, so the optimised ones go before the libraries.
-add_executable(assay-compare main.cpp $<TARGET_OBJECTS:assay_analysis_optimised>)
+add_executable(assay-compare main.cpp)
 target_link_libraries(assay-compare PRIVATE assay_compare)
 install(TARGETS assay-compare)
