@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <set>
 
 #include "analysis/case_name.hpp"
@@ -11,19 +12,15 @@
 namespace assay {
 namespace {
 
-RecordedDevice device_from(const Facts& facts, std::string_view backend, const std::string& host) {
-  RecordedDevice device{.backend = std::string(backend), .host = host};
-  const std::string prefix = device.backend + "_";
-  for (auto at = facts.lower_bound(prefix); at != facts.end() && at->first.starts_with(prefix);
-       ++at) {
-    device.facts.emplace(at->first.substr(prefix.size()), at->second);
-  }
-  return device;
-}
-
-std::string host_of(const Run& run) {
+// A file with no host's name stands for a host of its own.
+RecordedDevice device_from(const Run& run, std::string_view backend, const Facts& facts) {
   const std::string host = fact(run.context, "host_name");
-  return host.empty() ? run.path : host;
+  return {
+      .run = &run,
+      .backend = std::string(backend),
+      .host = host.empty() ? run.path : host,
+      .state = DeviceState::from(facts, fmt::format("{}_", backend),
+                                 numeric_fact(run.context, "assay_stress_seconds").value_or(0))};
 }
 
 std::set<std::string_view> backends_of(const Run& run) {
@@ -36,11 +33,11 @@ std::set<std::string_view> backends_of(const Run& run) {
 }
 
 // Adds a fact to the labels that would otherwise be equal.
-void tell_apart(std::vector<Platform>& platforms, std::string_view key) {
+void tell_apart(std::vector<Platform>& platforms, field::Text& text) {
   std::map<std::string, std::set<std::string>> values;
-  for (const Platform& one : platforms) values[one.label].insert(fact(one.device.facts, key));
+  for (const Platform& one : platforms) values[one.label].insert(one.device.state[text]);
   for (Platform& one : platforms) {
-    const std::string value = fact(one.device.facts, key);
+    const std::string& value = one.device.state[text];
     if (values[one.label].size() > 1 && !value.empty()) one.label += ", " + value;
   }
 }
@@ -48,15 +45,25 @@ void tell_apart(std::vector<Platform>& platforms, std::string_view key) {
 }  // namespace
 
 std::string RecordedDevice::name() const {
-  const std::string name = fact(facts, "device");
-  return name.empty() ? "unnamed device" : name;
+  return state.has(field::device) ? state[field::device] : "unnamed device";
 }
 
 std::string RecordedDevice::identity() const {
-  for (const char* key : {"uuid", "pci_address"}) {
-    if (std::string value = fact(facts, key); !value.empty()) return value;
-  }
-  return fact(facts, "selector");
+  return state[state.has(field::uuid)          ? field::uuid
+               : state.has(field::pci_address) ? field::pci_address
+                                               : field::selector];
+}
+
+std::string RecordedDevice::kind() const {
+  return join_nonempty({name(), backend_title(backend),
+                        sharers() > 1 ? fmt::format("shared by {:g} ranks", sharers()) : ""},
+                       ", ");
+}
+
+Facts RecordedDevice::recorded_facts() const {
+  Facts facts = rank ? run->ranks[*rank] : run->context;
+  std::erase_if(facts, [&](const auto& one) { return !one.first.starts_with(backend + "_"); });
+  return facts;
 }
 
 std::string Platform::version() const {
@@ -78,11 +85,19 @@ std::vector<RecordedDevice> devices_of(const Run& run) {
   const std::vector<std::string> hosts = hosts_of(run);
   std::vector<RecordedDevice> devices;
   for (const auto backend : backends_of(run)) {
-    if (run.ranks.empty()) devices.push_back(device_from(run.context, backend, host_of(run)));
+    if (run.ranks.empty()) devices.push_back(device_from(run, backend, run.context));
     for (std::size_t rank = 0; rank < run.ranks.size(); ++rank) {
-      devices.push_back(device_from(run.ranks[rank], backend, hosts[rank]));
-      devices.back().rank = rank;
+      RecordedDevice& device = devices.emplace_back(device_from(run, backend, run.ranks[rank]));
+      device.host = hosts[rank];
+      device.rank = rank;
     }
+  }
+  std::map<std::pair<std::string, std::string>, std::set<std::string>> on_host;
+  for (const RecordedDevice& one : devices) on_host[{one.host, one.backend}].insert(one.identity());
+  const double instant = instant_of(run).value_or(-HUGE_VAL);
+  for (RecordedDevice& one : devices) {
+    one.instant = instant;
+    one.has_neighbours = on_host[{one.host, one.backend}].size() > 1;
   }
   return devices;
 }
@@ -95,12 +110,12 @@ std::vector<Platform> platforms_of(const Runs& runs) {
   OrderedGroups<Gathered> gathered;
   for (const Run& run : runs) {
     for (const auto backend : backends_of(run)) {
-      RecordedDevice device = device_from(run.context, backend, host_of(run));
+      RecordedDevice device = device_from(run, backend, run.context);
       std::string card = device.name();
       if (run.ranks.size() > 1) card += fmt::format(", slowest of {} ranks", run.ranks.size());
       auto& [platform, cases] =
-          gathered[fmt::format("{}\n{}\n{}\n{}", backend, card, fact(device.facts, "driver"),
-                               fact(device.facts, "build_options"))];
+          gathered[fmt::format("{}\n{}\n{}\n{}", backend, card, device.state[field::driver],
+                               device.state[field::build_options])];
       platform.runs.push_back(&run - runs.data());
       if (platform.runs.size() == 1) {
         platform.label =
@@ -122,8 +137,8 @@ std::vector<Platform> platforms_of(const Runs& runs) {
     }
     platforms.push_back(std::move(one.platform));
   }
-  tell_apart(platforms, "driver");
-  tell_apart(platforms, "build_options");
+  tell_apart(platforms, field::driver);
+  tell_apart(platforms, field::build_options);
   return platforms;
 }
 

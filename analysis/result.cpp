@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ctime>
 #include <mutex>
 #include <set>
 
@@ -122,6 +123,12 @@ void Result::state(Limit limit) {
 
 void Result::state(Residence residence) { texts.set("residence", std::string(name_of(residence))); }
 
+void Result::state(Cause cause) { texts.set("cause", std::string(name_of(cause))); }
+
+void Result::state_as_shipped(bool is_as_shipped) {
+  texts.set("setup", is_as_shipped ? "shipped" : "altered");
+}
+
 Result merge(const std::vector<const Result*>& measurements) {
   const Result* worst = std::ranges::max(measurements, {}, &Result::outcome);
   if (measurements.size() == 1 || !worst->measured()) return *worst;
@@ -194,6 +201,27 @@ void Run::set_why_incomplete(const std::string& reason) {
   context["assay_status"] = reason.empty() ? "complete" : "incomplete";
   context["assay_incomplete_reason"] = reason;
   if (reason.empty()) context.erase("assay_incomplete_reason");
+}
+
+std::optional<double> instant_of(const Run& run) {
+  const std::string date = fact(run.context, "date");
+  // The later forms are those of Google Benchmark's older releases.
+  for (const char* form : {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M", "%Y-%m-%d",
+                           "%m/%d/%y %H:%M:%S", "%Y/%m/%d-%H:%M:%S"}) {
+    std::tm parts{};
+    const char* rest = strptime(date.c_str(), form, &parts);
+    if (!rest) continue;
+    const std::size_t digits =
+        *rest == '.' ? std::string_view(rest).find_first_not_of(".0123456789") : 0;
+    const std::string_view fraction = std::string_view(rest).substr(0, digits);
+    rest += fraction.size();
+    std::tm zone{};
+    if (*rest != '\0') rest = strptime(rest, " %z", &zone);
+    if (!rest || *rest != '\0') continue;
+    return static_cast<double>(timegm(&parts) - zone.tm_gmtoff) +
+           parse_number(fraction).value_or(0);
+  }
+  return std::nullopt;
 }
 
 std::string shortcoming_of(const Run& run) {

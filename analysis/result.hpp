@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/cause.hpp"
 #include "base/case_kind.hpp"
 #include "base/link.hpp"
 
@@ -67,6 +68,7 @@ struct Result {
   NamedValues<std::string> texts;
   std::vector<double> rank_times;                    ///< in ns; 0 where a rank has none
   std::map<std::size_t, std::string> rank_messages;  ///< of the ranks that failed or skipped
+  std::map<std::size_t, Cause> rank_causes;          ///< of those that failed
   /// Other lists by rank, under names that start with "rank_". NaN where a rank has no value.
   std::map<std::string, std::vector<double>> rank_numbers;
   Links links;
@@ -83,11 +85,15 @@ struct Result {
   void state(Role role);
   void state(Limit limit);
   void state(Residence residence);
+  void state(Cause cause);
+  void state_as_shipped(bool is_as_shipped);
   /// What the row states, or what follows from its name if release 1.0 wrote it. Nothing for
   /// another project's row.
   std::optional<Role> role() const;
   std::optional<Limit> limit() const;
   std::optional<Residence> residence() const;
+  /// Of a failed row, or of one rank that it names.
+  Cause cause(std::optional<std::size_t> rank = {}) const;
   /// Neither its times nor its failure can be laid on one device.
   bool is_about_links() const { return texts["subject"] == "links" || !links.empty(); }
   bool fits_in_cache() const { return residence() == Residence::cache; }
@@ -117,16 +123,19 @@ struct Run {
   Facts context_json;
   std::vector<Facts> ranks;
   std::vector<Result> cases;  ///< once read, one for each name
-  /// The brief cases by which --stress judges speed. Only the verdicts on devices read them.
-  std::vector<Result> probes;
 
   /// False under --check-only, whose rows passed or failed but hold no measurement.
   bool is_timed() const { return fact(context, "assay_clock") != "none"; }
+  /// Whether the row ran with no other kernels, knobs or compiler options than assay's own.
+  bool ran_as_shipped(const Result& row) const;
   /// Empty for a run that reached its end.
   std::string why_incomplete() const;
   void set_why_incomplete(const std::string& reason);
 };
 using Runs = std::vector<Run>;
+
+/// `context.date` in seconds since 1970. A date with no zone is taken as UTC.
+std::optional<double> instant_of(const Run& run);
 
 /// A sentence for a run that ended early or has no times; empty for any other.
 std::string shortcoming_of(const Run& run);

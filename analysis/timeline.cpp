@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 #include <set>
 
 #include "analysis/case_name.hpp"
@@ -21,32 +20,33 @@ std::string conditions_of(const Run& run) {
                        ", ");
 }
 
-// A name for each visit's device that stays the same from run to run. Under a key of the user's,
+// A name for each run's device that stays the same from run to run. Under a key of the user's,
 // like cards stand in for each other.
-std::vector<std::string> device_keys(const std::vector<Visit>& visits, bool pooled) {
+std::vector<std::string> device_keys(const std::vector<RecordedDevice>& sources, bool pooled) {
   std::vector<std::string> keys;
   std::map<std::pair<const Run*, std::string>, int> sharers;
-  for (const auto& [run, device] : visits) {
+  for (const RecordedDevice& device : sources) {
     const std::string key = device.name() + "\n" + (pooled ? "" : device.identity());
-    keys.push_back(fmt::format("{}\n{}", key, sharers[{run, key}]++));
+    keys.push_back(fmt::format("{}\n{}", key, sharers[{device.run, key}]++));
   }
   return keys;
 }
 
 // A new card, or a driver that renames the device, continues a history, even if the old one comes
 // back. Devices that run together or keep taking turns each have their own.
-bool work_side_by_side(const std::vector<Visit>& visits, const std::vector<std::string>& keys) {
+bool work_side_by_side(const std::vector<RecordedDevice>& sources,
+                       const std::vector<std::string>& keys) {
   std::size_t turns = 0;
-  for (std::size_t i = 1; i < visits.size(); ++i) {
-    if (visits[i].run == visits[i - 1].run) return true;
+  for (std::size_t i = 1; i < sources.size(); ++i) {
+    if (sources[i].run == sources[i - 1].run) return true;
     if (keys[i] != keys[i - 1]) ++turns;
   }
   return turns >= 2 * std::set(keys.begin(), keys.end()).size();
 }
 
-CaseSample sample_of(const Result& row, const Visit& visit, std::size_t index) {
+CaseSample sample_of(const Result& row, const RecordedDevice& source, std::size_t index) {
   CaseSample sample{index, &row, row.outcome, row.time_ns};
-  if (const auto rank = visit.device.rank) {
+  if (const auto rank = source.rank) {
     if (!row.rank_messages.empty() && !row.rank_messages.contains(*rank))
       sample.outcome = Outcome::measured;
     if (!row.rank_times.empty())
@@ -58,50 +58,28 @@ CaseSample sample_of(const Result& row, const Visit& visit, std::size_t index) {
 
 void gather_samples(Machine& machine) {
   OrderedGroups<std::vector<CaseSample>> cases;
-  for (std::size_t i = 0; i < machine.visits.size(); ++i) {
-    const Visit& visit = machine.visits[i];
-    const bool is_timed = visit.run->is_timed();
-    for (const Result& row : visit.run->cases) {
-      if (backend_of(row.name) != visit.device.backend) continue;
-      CaseSample& sample = cases[row.name].emplace_back(sample_of(row, visit, i));
+  for (std::size_t i = 0; i < machine.sources.size(); ++i) {
+    const RecordedDevice& source = machine.sources[i];
+    const bool is_timed = source.run->is_timed();
+    for (const Result& row : source.run->cases) {
+      if (backend_of(row.name) != source.backend) continue;
+      CaseSample& sample = cases[row.name].emplace_back(sample_of(row, source, i));
       if (!is_timed) sample.time_ns = 0;
     }
   }
   std::ranges::move(cases, std::back_inserter(machine.cases));
 }
 
-std::string machine_label(const Visit& last, bool is_one_of_several) {
-  const RecordedDevice& device = last.device;
+std::string machine_label(const RecordedDevice& device, bool is_one_of_several) {
   const std::string rank = device.rank ? fmt::format("rank {}", *device.rank) : device.identity();
   const std::string details = join_nonempty(
-      {backend_title(device.backend), is_one_of_several ? rank : "", conditions_of(*last.run)},
+      {backend_title(device.backend), is_one_of_several ? rank : "", conditions_of(*device.run)},
       ", ");
-  const std::string name = join_nonempty({device.host, fact(device.facts, "device")}, ": ");
+  const std::string name = join_nonempty({device.host, device.state[field::device]}, ": ");
   return (name.empty() ? "unnamed host" : name) + (details.empty() ? "" : " (" + details + ")");
 }
 
 }  // namespace
-
-std::optional<double> instant_of(const Run& run) {
-  const std::string date = fact(run.context, "date");
-  // The later forms are those of Google Benchmark's older releases.
-  for (const char* form : {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M", "%Y-%m-%d",
-                           "%m/%d/%y %H:%M:%S", "%Y/%m/%d-%H:%M:%S"}) {
-    std::tm parts{};
-    const char* rest = strptime(date.c_str(), form, &parts);
-    if (!rest) continue;
-    const std::size_t digits =
-        *rest == '.' ? std::string_view(rest).find_first_not_of(".0123456789") : 0;
-    const std::string_view fraction = std::string_view(rest).substr(0, digits);
-    rest += fraction.size();
-    std::tm zone{};
-    if (*rest != '\0') rest = strptime(rest, " %z", &zone);
-    if (!rest || *rest != '\0') continue;
-    return static_cast<double>(timegm(&parts) - zone.tm_gmtoff) +
-           parse_number(fraction).value_or(0);
-  }
-  return std::nullopt;
-}
 
 void sort_by_date(Runs& runs) {
   std::multimap<double, Run> dated;
@@ -113,30 +91,30 @@ void sort_by_date(Runs& runs) {
   for (auto& [instant, run] : dated) runs.push_back(std::move(run));
 }
 
-std::string CaseSample::message(const Visit& in) const {
-  const auto own = row->rank_messages.find(in.device.rank.value_or(0));
+std::string CaseSample::message(const RecordedDevice& in) const {
+  const auto own = row->rank_messages.find(in.rank.value_or(0));
   return own == row->rank_messages.end() ? row->message : own->second;
 }
 
 std::vector<Machine> machines_in(const Runs& runs, const std::optional<std::string>& machine_key) {
-  OrderedGroups<std::vector<Visit>> by_host;
+  OrderedGroups<std::vector<RecordedDevice>> by_host;
   for (const Run& run : runs) {
     for (RecordedDevice& device : devices_of(run)) {
       if (machine_key || !device.rank)
         device.host = fact(run.context, machine_key.value_or("host_name"));
-      auto& visits =
+      auto& sources =
           by_host[fmt::format("{}\n{}\n{}", device.host, device.backend, conditions_of(run))];
-      visits.push_back({&run, std::move(device)});
+      sources.push_back(std::move(device));
     }
   }
   OrderedGroups<Machine> found;
-  for (auto& [host, visits] : by_host) {
-    const std::vector<std::string> keys = device_keys(visits, machine_key.has_value());
-    const bool apart = work_side_by_side(visits, keys);
-    for (std::size_t i = 0; i < visits.size(); ++i) {
+  for (auto& [host, sources] : by_host) {
+    const std::vector<std::string> keys = device_keys(sources, machine_key.has_value());
+    const bool apart = work_side_by_side(sources, keys);
+    for (std::size_t i = 0; i < sources.size(); ++i) {
       Machine& machine = found[apart ? host + "\n" + keys[i] : host];
-      machine.label = machine_label(visits[i], apart);
-      machine.visits.push_back(std::move(visits[i]));
+      machine.label = machine_label(sources[i], apart);
+      machine.sources.push_back(std::move(sources[i]));
     }
   }
   std::vector<Machine> machines;

@@ -5,33 +5,24 @@
 
 namespace assay {
 
-/// `context.date` in seconds since 1970. A date with no zone is taken as UTC.
-std::optional<double> instant_of(const Run& run);
-
 /// Runs with one date keep their order. Those with none come first.
 void sort_by_date(Runs& runs);
 
-/// One run on one device.
-struct Visit {
-  const Run* run = nullptr;
-  RecordedDevice device;
-};
-
-/// One case in one visit.
+/// One case in one run of a series.
 struct CaseSample {
-  std::size_t visit = 0;
+  std::size_t source = 0;
   const Result* row = nullptr;
   Outcome outcome = Outcome::measured;
   double time_ns = 0;  ///< 0 where there is none to compare
 
   /// The device's own reason for a failure or a skip.
-  std::string message(const Visit& in) const;
+  std::string message(const RecordedDevice& in) const;
 };
 
-/// A host's device through one back end, and the devices that took its place.
+/// The runs of a host's device through one back end, and of the devices that took its place.
 struct Machine {
   std::string label;
-  std::vector<Visit> visits;
+  std::vector<RecordedDevice> sources;
   std::vector<std::pair<std::string, std::vector<CaseSample>>> cases;
 };
 

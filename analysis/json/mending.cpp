@@ -1,9 +1,10 @@
 #include "analysis/json/mending.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <cctype>
 #include <string_view>
 
@@ -16,23 +17,6 @@ namespace {
 
 using namespace std::string_view_literals;
 constexpr auto npos = std::string_view::npos;
-
-// Drops half a surrogate pair, and an odd last byte.
-std::string from_utf16(std::string& bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  while (iconv(converter, &in, &unread, &out, &room) == npos && errno == EILSEQ) {
-    in += 2;
-    unread -= 2;
-  }
-  iconv_close(converter);
-  text.resize(text.size() - room);
-  return text;
-}
 
 std::string_view after_blanks(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
@@ -76,7 +60,8 @@ void remove_line_tags(std::string& text) {
   if (after_blanks(text).starts_with("[{") || after_blanks(text).starts_with("[\n")) {
     throw UsageError("is a JSON list, not a Google Benchmark result with \"benchmarks\"");
   }
-  if (has("\0"sv)) throw UsageError("is a binary file, not Google Benchmark JSON");
+  if (has("\0"sv))
+    throw UsageError("is a binary file, or UTF-16 with no byte-order mark; save it as UTF-8");
   if (has("name,iterations") || has("name;iterations") || has(",time_ns,")) {
     throw UsageError(fmt::format("is CSV, not JSON; {}", remedy));
   }
@@ -176,7 +161,7 @@ class Mender {
       } else if (const std::size_t length = utf8_length(text_.substr(at_)); length > 1) {
         at_ += length;
       } else {
-        replace(1, fmt::format("\\u{:04x}", c));  // a control character, or Latin-1
+        replace(1, fmt::format("\\u{:04x}", c < ' ' ? c : 0xfffd));
       }
     }
     ++at_;
@@ -198,11 +183,11 @@ void convert_to_utf8(std::string& bytes) {
   if (bytes.starts_with("\xff\xfe\0\0"sv) || bytes.starts_with("\0\0\xfe\xff"sv)) {
     throw UsageError("is UTF-32; save it as UTF-8");
   }
-  const auto zero_at = [&](std::size_t at) { return at < bytes.size() && bytes[at] == '\0'; };
-  if (bytes.starts_with("\xff\xfe") || (!zero_at(0) && zero_at(1) && zero_at(3))) {
-    bytes = from_utf16(bytes, "UTF-16LE");
-  } else if (bytes.starts_with("\xfe\xff") || (zero_at(0) && !zero_at(1) && zero_at(2))) {
-    bytes = from_utf16(bytes, "UTF-16BE");
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+    std::u16string units(bytes.size() / 2, 0);
+    bytes.copy(reinterpret_cast<char*>(units.data()), 2 * units.size());
+    if (units.front() != u'\ufeff') swab(bytes.data(), units.data(), std::ssize(bytes));
+    bytes = boost::locale::conv::utf_to_utf<char>(units);
   }
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
 }
@@ -212,7 +197,8 @@ std::vector<JsonText> find_json(std::string text) {
   remove_line_tags(text);
   std::size_t start = find_results(text, 0);
   // A file that other tools rewrote may open with any key; one that was cut short, with none.
-  if (start == npos && after_blanks(text).starts_with('{')) start = text.find('{');
+  if (start == npos && after_blanks(text).starts_with('{') && text.find('\0') == npos)
+    start = text.find('{');
   if (start == npos) explain_other_content(text);
 
   std::vector<JsonText> found;

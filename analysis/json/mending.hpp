@@ -14,11 +14,11 @@ struct JsonText {
   std::size_t first_line = 1;  ///< in the file
 };
 
-/// From UTF-16, and without a byte order mark. Throws a UsageError that says what the file is, if
-/// it cannot be converted.
+/// Takes UTF-16 by its byte-order mark, and drops the mark. Throws a UsageError that says what the
+/// file is, if it cannot be converted.
 void convert_to_utf8(std::string& bytes);
 
-/// The JSON objects in a file, whatever its encoding and whatever was printed around them. Mends
+/// The JSON objects in a file, whatever was printed around them. Mends
 /// what Google Benchmark writes but JSON forbids. Throws a UsageError that says what the file is
 /// instead.
 std::vector<JsonText> find_json(std::string text);

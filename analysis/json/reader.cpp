@@ -103,8 +103,11 @@ void read_ranks(const Json& row, Result& result) {
   if (result.measured()) return;
   const bool failed = result.outcome == Outcome::failed;
   for (const Json& entry : member(row, failed ? "failed_ranks" : "skipped_ranks")) {
-    if (const auto rank = rank_of(entry, "rank"))
-      result.rank_messages[*rank] = text_of(member(entry, "message"));
+    const auto rank = rank_of(entry, "rank");
+    if (!rank) continue;
+    result.rank_messages[*rank] = text_of(member(entry, "message"));
+    if (const auto cause = cause_named(text_of(member(entry, "cause"))))
+      result.rank_causes[*rank] = *cause;
   }
 }
 
@@ -310,9 +313,12 @@ Runs parse_results(std::string bytes, const std::string& path) {
             "is JSON but not a Google Benchmark result: it has no list of \"benchmarks\"");
       }
       run.cases = read_cases(rows);
+      // Release 1.1 kept the probes of a burn-in in a list of their own.
       if (const Json& probes = member(document, "probes");
-          probes.is_array() && run.context.contains("assay_schema"))
-        run.probes = read_cases(probes);
+          probes.is_array() && run.context.contains("assay_schema")) {
+        const std::vector<Result> earlier = read_cases(probes);
+        run.cases.insert(run.cases.begin(), earlier.begin(), earlier.end());
+      }
       if (run.cases.empty() && run.why_incomplete().empty()) {
         throw UsageError("has no benchmarks; did the filter of that run match nothing?");
       }

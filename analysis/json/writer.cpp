@@ -76,7 +76,10 @@ Facts fields_of(const Result& row) {
   std::vector<std::string> ranks;
   ranks.reserve(row.rank_messages.size());
   for (const auto& [rank, message] : row.rank_messages) {
-    ranks.push_back(object_text({{"rank", count_text(rank)}, {"message", to_json_text(message)}}));
+    ObjectMembers members{{"rank", count_text(rank)}, {"message", to_json_text(message)}};
+    if (row.rank_causes.contains(rank))
+      members.emplace_back("cause", to_json_text(name_of(row.rank_causes.at(rank))));
+    ranks.push_back(object_text(members));
   }
   if (!ranks.empty())
     fields[failed ? "failed_ranks" : "skipped_ranks"] = "[" + join(ranks, ",") + "]";
@@ -108,11 +111,8 @@ std::string ResultWriter::head(const Run& run) {
     ranks.push_back(object_text(members));
   }
   if (!ranks.empty()) context["ranks"] = "[\n      " + join(ranks, ",\n      ") + "\n    ]";
-  ResultWriter writer;
-  std::string probes;
-  for (const Result& probe : run.probes) probes += writer.rows({probe});
   return "{\n  \"context\": " + object_text({context.begin(), context.end()}, "  ") +
-         (probes.empty() ? "" : ",\n  \"probes\": [" + probes + "\n  ]") + ",\n  \"benchmarks\": [";
+         ",\n  \"benchmarks\": [";
 }
 
 std::string ResultWriter::rows(const std::vector<Result>& rows, std::size_t repetitions) {

@@ -13,7 +13,7 @@ class ResultWriter {
  public:
   explicit ResultWriter(std::string time_unit = "ns") : time_unit_(std::move(time_unit)) {}
 
-  /// Takes the context, the ranks and the probes.
+  /// Takes the context and the ranks.
   static std::string head(const Run& run);
   /// Called once for each case, in order. `repetitions` ran, whether or not their rows are given.
   std::string rows(const std::vector<Result>& rows, std::size_t repetitions = 1);

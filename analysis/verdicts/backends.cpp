@@ -30,7 +30,7 @@ std::vector<const Platform*> counterparts_of(const std::vector<Platform>& platfo
     const std::string model = fmt::format("{}\n{}", one.card, backend);
     std::vector<std::string> keys;
     for (const std::size_t run : one.runs) keys.push_back(fmt::format("{}\nrun {}", model, run));
-    keys.insert(keys.end(), {model + "\ndriver " + fact(one.device.facts, "driver"), model});
+    keys.insert(keys.end(), {model + "\ndriver " + one.device.state[field::driver], model});
     return keys;
   };
   std::map<std::string, const Platform*> by_key;

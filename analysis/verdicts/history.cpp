@@ -20,24 +20,24 @@ namespace {
 bool varies_nightly(std::string_view key) {
   return is_one_of(
       key, {"date", "mhz_per_cpu", "assay_command_line", "assay_status", "assay_incomplete_reason",
-            "assay_health", "peak_temperature_c", "ecc_corrected"});
+            "assay_health", "peak_temperature_c", "ecc_corrected", "watched_seconds"});
 }
 
-Facts run_settings(const Visit& visit) {
+Facts run_settings(const RecordedDevice& source) {
   Facts settings;
-  for (const auto& [key, value] : visit.run->context) {
+  for (const auto& [key, value] : source.run->context) {
     const auto is_of = [&key = key](std::string_view backend) {
       return key.starts_with(fmt::format("{}_", backend));
     };
     const bool is_of_a_device =
-        !visit.device.backend.empty() && std::ranges::any_of(backend_names, is_of);
+        !source.backend.empty() && std::ranges::any_of(backend_names, is_of);
     if (is_of_a_device || varies_nightly(key)) continue;
     // A tool that rewrites JSON may turn the number 4 into 4.0.
-    const bool is_whole = value.ends_with(".0") && visit.run->context_json.contains(key);
+    const bool is_whole = value.ends_with(".0") && source.run->context_json.contains(key);
     settings[key] = value.substr(0, value.size() - (is_whole ? 2 : 0));
   }
-  for (const auto& [key, value] : visit.device.facts) {
-    if (!varies_nightly(key)) settings[visit.device.backend + "_" + key] = value;
+  for (const auto& [key, value] : source.recorded_facts()) {
+    if (!varies_nightly(key.substr(source.backend.size() + 1))) settings[key] = value;
   }
   return settings;
 }
@@ -66,12 +66,12 @@ void add_differences(const Facts& before, Facts after, bool of_row, LastingChang
 }
 
 LastingChange change_between(const Level& before, const Level& after, const CaseHistory& history) {
-  const std::vector<Visit>& visits = history.machine->visits;
+  const std::vector<RecordedDevice>& sources = history.machine->sources;
   const CaseSample& earlier = *history.timed[after.earliest_begin - 1];
   const CaseSample& later = *history.timed[after.latest_begin];
-  LastingChange change{.first = &visits[history.timed[after.begin]->visit],
-                       .surely_before = &visits[earlier.visit],
-                       .surely_after = &visits[later.visit],
+  LastingChange change{.first = &sources[history.timed[after.begin]->source],
+                       .surely_before = &sources[earlier.source],
+                       .surely_after = &sources[later.source],
                        .before_ns = std::exp(before.centre),
                        .after_ns = std::exp(after.centre),
                        .runs = after.size()};
@@ -84,13 +84,14 @@ LastingChange change_between(const Level& before, const Level& after, const Case
 // A case that runs only now and then has not gone until it is later than it ever was.
 bool has_gone(const CaseHistory& history) {
   const std::vector<CaseSample>& samples = *history.samples;
-  const std::vector<Visit>& visits = history.machine->visits;
+  const std::vector<RecordedDevice>& sources = history.machine->sources;
   std::size_t longest_gap = shortest_level;
   for (std::size_t i = 1; i < samples.size(); ++i)
-    longest_gap = std::max(longest_gap, samples[i].visit - samples[i - 1].visit);
+    longest_gap = std::max(longest_gap, samples[i].source - samples[i - 1].source);
   std::size_t absences = 0;
-  for (std::size_t i = samples.back().visit + 1; i < visits.size() && absences < longest_gap; ++i) {
-    if (visits[i].run->why_incomplete().empty()) ++absences;
+  for (std::size_t i = samples.back().source + 1; i < sources.size() && absences < longest_gap;
+       ++i) {
+    if (sources[i].run->why_incomplete().empty()) ++absences;
   }
   return absences == longest_gap;
 }
@@ -98,20 +99,20 @@ bool has_gone(const CaseHistory& history) {
 // Failures and skips at the end. A run that ended early skips what it did not reach.
 void note_outcomes(CaseHistory& history) {
   const std::vector<CaseSample>& samples = *history.samples;
-  const std::vector<Visit>& visits = history.machine->visits;
+  const std::vector<RecordedDevice>& sources = history.machine->sources;
   const CaseSample* last = nullptr;
   std::size_t failures = 0;
   auto at = samples.rbegin();
   for (; at != samples.rend() && at->outcome != Outcome::measured; ++at) {
-    const Visit& visit = visits[at->visit];
-    if (at->outcome == Outcome::skipped && !visit.run->why_incomplete().empty()) continue;
+    const RecordedDevice& source = sources[at->source];
+    if (at->outcome == Outcome::skipped && !source.run->why_incomplete().empty()) continue;
     if (!last) last = &*at;
     if (at->outcome == Outcome::failed) ++failures;
-    history.since = &visit;
+    history.since = &source;
   }
   if (!last) return;
   const bool once_passed = at != samples.rend();
-  history.note = last->message(visits[last->visit]);
+  history.note = last->message(sources[last->source]);
   if (last->outcome == Outcome::skipped) {
     history.lately = once_passed || failures > 0 ? Lately::skipped : Lately::steady;
     return;
@@ -130,7 +131,7 @@ void note_late_times(CaseHistory& history, double smallest_step) {
     const double value = std::log((*at)->time_ns);
     if (!level.is_outlier(value) || std::copysign(1, last) * (value - level.centre) < smallest_step)
       break;
-    history.since = &history.machine->visits[(*at)->visit];
+    history.since = &history.machine->sources[(*at)->source];
   }
   if (runs == 0) return;
   history.lately = last > 0 ? Lately::slower : Lately::faster;
@@ -168,14 +169,14 @@ CaseHistory history_of(const std::string& name, const std::vector<CaseSample>& s
   }
   if (has_gone(history)) {
     history.lately = Lately::gone;
-    history.since = &machine.visits[samples.back().visit + 1];
+    history.since = &machine.sources[samples.back().source + 1];
     return history;
   }
   note_outcomes(history);
   if (history.lately == Lately::steady && is_compared && history.timed.size() < shortest_history &&
       samples.back().outcome != Outcome::skipped) {
     history.lately = Lately::too_few_runs;
-    history.since = &machine.visits[samples.front().visit];
+    history.since = &machine.sources[samples.front().source];
     history.note = "timed in " + count_of(history.timed.size(), "run");
   }
   return history;

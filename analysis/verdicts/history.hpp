@@ -22,11 +22,11 @@ struct ChangedSetting {
 };
 
 struct LastingChange {
-  const Visit* first = nullptr;  ///< to have it
+  const RecordedDevice* first = nullptr;  ///< to have it
   /// The change came after the one and no later than the other. They are neighbours unless noise
   /// or an outlier leaves doubt, and `settings` are what differs between them.
-  const Visit* surely_before = nullptr;
-  const Visit* surely_after = nullptr;
+  const RecordedDevice* surely_before = nullptr;
+  const RecordedDevice* surely_after = nullptr;
   double before_ns = 0;
   double after_ns = 0;
   std::size_t runs = 0;  ///< at the new level
@@ -49,7 +49,7 @@ struct CaseHistory {
   std::vector<Level> levels;  ///< of the logarithms of `timed`; none if it was not judged
   std::vector<LastingChange> changes;
   Lately lately = Lately::steady;
-  const Visit* since = nullptr;
+  const RecordedDevice* since = nullptr;
   std::optional<double> late_ratio;  ///< the last time over its level, if that stands out
   std::string note;
 

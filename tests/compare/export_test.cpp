@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "analysis/device_record.hpp"
 #include "analysis/json/reader.hpp"
-#include "analysis/verdicts/fleet_members.hpp"
 #include "tests/compare/synthetic.hpp"
 #include "tools/compare/anonymise.hpp"
 
@@ -151,10 +151,10 @@ TEST(CompareAnonymise, NumberedCardsStayApartAndKeepTheirRuns) {
   };
   Runs runs{run_on("secret-a"), run_on("secret-b"), run_on("secret-a")};
   anonymise({&runs}, Identities::numbered);
-  std::multiset<std::string> cards;
-  for (const FleetMember& member : members_of(runs)) cards.insert(member.card());
-  EXPECT_EQ(cards, (std::multiset<std::string>{"host-1\nid-1", "host-1\nid-1", "host-1\nid-2",
-                                               "host-1\nid-2"}));
+  std::vector<std::string> cards;
+  for (const Records records = records_of(runs); const DeviceRecord& device : records.devices)
+    cards.push_back(fmt::format("{} {} {}", device.host, device.label(), device.sources.size()));
+  EXPECT_EQ(cards, (std::vector<std::string>{"host-1 H100 (id-1) 4", "host-1 H100 (id-2) 2"}));
 }
 
 }  // namespace

@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/case_name.hpp"
 #include "tests/compare/synthetic.hpp"
-#include "tools/compare/documents.hpp"
+#include "tools/compare/health_documents.hpp"
 
 namespace assay::compare {
 namespace {
@@ -11,13 +12,15 @@ const std::string bus = "cuda/bus/download_pinned/bytes:1024/manual_time";
 const std::string gemm = "cuda/gemm/tiled/f32/n:64/manual_time";
 
 // Each finding as "host case: reason [cause]".
-std::vector<std::string> findings_of(const Runs& runs, const FleetOptions& options = {},
+std::vector<std::string> findings_of(const Runs& runs, const Expectations& options = {},
                                      const Runs& expected = {}) {
-  const std::vector<FleetMember> members = members_of(runs);
+  const Assessment fleet = assess(runs, expected, options);
   std::vector<std::string> lines;
-  for (const Finding& one : examine_fleet(members, members_of(expected), options).findings) {
-    lines.push_back(fmt::format("{} {}: {} [{}]", one.host, CaseName(one.case_name).workload,
-                                one.reason, one.cause));
+  for (const Finding* one : fleet.findings()) {
+    // Any other kind has one cause, whatever the device's state.
+    const bool has_cause = one->trouble == Trouble::slow || one->trouble == Trouble::faulty;
+    lines.push_back(fmt::format("{} {}: {} [{}]", one->host, CaseName(one->case_name).workload,
+                                one->evidence, has_cause ? one->cause : ""));
   }
   return lines;
 }
@@ -53,12 +56,11 @@ void expect_exactly_the_slow_devices(std::size_t slow, double slowdown, unsigned
       row.rank_times.push_back(1e6 * (i + 1) * noise.factor(0.005) * (rank < slow ? slowdown : 1));
     }
   }
-  const std::vector<FleetMember> members = members_of(runs);
-  const Fleet fleet = examine_fleet(members, {}, {});
-  EXPECT_EQ(fleet.findings.size(), slow * 20);
-  for (const Finding& finding : fleet.findings) {
-    ASSERT_LT(finding.member->device.rank, slow);
-    ASSERT_NEAR(finding.ratio.value_or(0), slowdown, 0.03 * slowdown);
+  const Assessment fleet = assess(runs);
+  EXPECT_EQ(fleet.findings().size(), slow * 20);
+  for (const Finding* finding : fleet.findings()) {
+    ASSERT_LT(finding->rank, slow);
+    ASSERT_NEAR(finding->ratio.value_or(0), slowdown, 0.03 * slowdown);
   }
 }
 
@@ -87,10 +89,9 @@ Runs nodes_taking(const std::vector<double>& times) {
   return runs;
 }
 
-std::string fleet_conclusion(const Runs& runs, const FleetOptions& options = {},
+std::string fleet_conclusion(const Runs& runs, const Expectations& options = {},
                              const Runs& expected = {}) {
-  const std::vector<FleetMember> members = members_of(runs);
-  return describe_fleet(examine_fleet(members, members_of(expected), options), members).conclusion;
+  return describe_fleet(assess(runs, expected, options)).conclusion;
 }
 
 TEST(CompareFleet, SlowDevicesDoNotPassForNoise) {
@@ -146,9 +147,9 @@ TEST(CompareFleet, AHostThatFellBackToItsCpuHasNoGpu) {
                    {{"host_name", "n3"}, {"opencl_device", "EPYC"}, {"opencl_device_type", "cpu"}});
   const std::string no_gpu = "n3 : has no GPU: it ran on its CPU (EPYC) []";
   EXPECT_EQ(findings_of(runs), std::vector{no_gpu});
-  EXPECT_EQ(findings_of(runs, {.expected_devices = 4, .allow_missing = true}, nodes(1)),
-            (std::vector<std::string>{" : 1 device absent: 4 expected, 3 found []", no_gpu}));
-  EXPECT_TRUE(findings_of(runs, {.expected_devices = 4}, {runs[0], runs[3]}).empty());
+  EXPECT_EQ(findings_of(runs, {.devices = 4, .allow_missing = true}, nodes(1)),
+            (std::vector<std::string>{no_gpu, " : 1 device absent: 4 expected, 3 found []"}));
+  EXPECT_TRUE(findings_of(runs, {.devices = 4}, {runs[0], runs[3]}).empty());
   EXPECT_TRUE(findings_of({runs[0], runs[3]}).empty());
 }
 
@@ -199,9 +200,10 @@ TEST(CompareFleet, NamesTheLikelyCause) {
   runs[3].context["cuda_driver"] = "535";
   runs[3].cases[1].time_ns = 150;
   auto findings = findings_of(runs);
-  ASSERT_EQ(findings.size(), 4U);
-  EXPECT_TRUE(has(findings[0], "n2 : thermal slowdown"));
-  findings.erase(findings.begin());
+  ASSERT_EQ(findings.size(), 6U);
+  EXPECT_TRUE(has(findings[0], "n1 : the PCIe link ran at x4, where like devices have x16"));
+  EXPECT_TRUE(has(findings[5], "n2 : thermal slowdown"));
+  findings.erase(findings.begin(), findings.begin() + 2);
   EXPECT_TRUE(has(findings[0], "[narrow PCIe link: x4 against x16]"));
   EXPECT_TRUE(
       has(findings[1], "[throttled (thermal); lower clock under load: 990 against 1980 MHz]"));
@@ -219,8 +221,9 @@ TEST(CompareFleet, GoesByWhatRowsSayTheyAre) {
     run.cases[1].state(Role::stress);
     run.cases[2].state(Role::algorithm);
   }
-  const auto findings = findings_of(runs);
-  ASSERT_EQ(findings.size(), 2U);
+  auto findings = findings_of(runs);
+  ASSERT_EQ(findings.size(), 3U);
+  findings.erase(findings.begin());  // the narrow link itself
   EXPECT_TRUE(has(findings[0], "against 100 ns) [narrow PCIe link"));
   EXPECT_TRUE(has(findings[1],
                   "contention: takes 2.50× as long as like devices (250 ns against 100 ns) []"));
@@ -253,7 +256,8 @@ TEST(CompareFleet, BlamesOnlyTheRankThatFailed) {
   runs[0].ranks[1].erase("cuda_device");
   EXPECT_EQ(findings_of(runs).at(0), "n1 : rank 1 found no device []");
   runs[0].ranks[1]["opencl_device"] = runs[0].context["opencl_device"] = "MI300";
-  EXPECT_EQ(findings_of(runs).size(), 1U);
+  EXPECT_EQ(findings_of(runs),
+            (std::vector<std::string>{"n2 gemm: failed: bad bit []", "n1 : no case ran on it []"}));
 }
 
 TEST(CompareFleet, JudgesASharedDeviceByItsRanksMedian) {
@@ -289,10 +293,8 @@ TEST(CompareFleet, CountsASharedDeviceOnceInItsNotes) {
   runs[0].cases[0].rank_times = {100, 100};
   runs.push_back(runs[0]);
   for (auto& run : runs) run.context["assay_clock"] = "none";
-  const std::vector<FleetMember> members = members_of(runs);
-  const Fleet fleet = examine_fleet(members, {}, {});
+  const Assessment fleet = assess(runs);
   const std::string notes = fmt::to_string(fmt::join(fleet.notes, "\n"));
-  EXPECT_TRUE(has(notes, "Medians stand for 1 device with"));
   EXPECT_TRUE(has(notes, ": 1 device ran only --check-only"));
 }
 
@@ -302,11 +304,12 @@ TEST(CompareFleet, HoldsAUniformlySlowFleetAgainstTheExpectedResult) {
   good[0].context["cuda_pcie_width"] = "32";
   EXPECT_TRUE(findings_of(nodes(3)).empty());
   const auto findings = findings_of(nodes(3), {}, good);
-  ASSERT_EQ(findings.size(), 3U);
+  ASSERT_EQ(findings.size(), 6U);
+  EXPECT_TRUE(has(findings[0], "x16, where the expected result has x32"));
   EXPECT_TRUE(
-      has(findings[0], "2.00× as long as expected (100 ns against 50.0 ns) [narrow PCIe link"));
+      has(findings[3], "2.00× as long as expected (100 ns against 50.0 ns) [narrow PCIe link"));
   good[0].context["cuda_device"] = "T4";
-  EXPECT_TRUE(has(error_of([&] { findings_of(nodes(3), {}, good); }), "needs the same model"));
+  EXPECT_TRUE(has(findings_of(nodes(3), {}, good).at(0), "does not cover this device"));
 }
 
 TEST(CompareFleet, CountsEachCardOnceAndNamesTheShortHost) {
@@ -317,10 +320,10 @@ TEST(CompareFleet, CountsEachCardOnceAndNamesTheShortHost) {
     context.insert({{"opencl_device", "H100"}, {"opencl_uuid", context["cuda_uuid"]}});
   }
   runs.push_back(runs[0]);
-  EXPECT_TRUE(findings_of(runs, {.expected_devices = 5}).empty());
+  EXPECT_TRUE(findings_of(runs, {.devices = 5}).empty());
   const std::vector<std::string> expected{" : 1 device absent: 6 expected, 5 found []",
                                           "n2 : has 1 device, where other hosts have 2 []"};
-  EXPECT_EQ(findings_of(runs, {.expected_devices = 6}), expected);
+  EXPECT_EQ(findings_of(runs, {.devices = 6}), expected);
   runs[4].context.erase("opencl_device");
   EXPECT_EQ(findings_of(runs), std::vector<std::string>{
                                    "n2 : not reached through OpenCL, though like devices were []"});
@@ -328,12 +331,14 @@ TEST(CompareFleet, CountsEachCardOnceAndNamesTheShortHost) {
 
 TEST(CompareFleet, WarnsOfANarrowLinkThatNoCaseShows) {
   Runs runs = nodes(2);
-  runs[1].context["cuda_pcie_width"] = "8";
-  runs[1].context["cuda_pcie_width_max"] = "16";
-  const std::vector<FleetMember> members = members_of(runs);
-  const Document document = describe_fleet(examine_fleet(members, {}, {}), members);
+  for (OneRun& run : runs) {
+    run.context["cuda_pcie_width"] = "8";
+    run.context["cuda_pcie_width_max"] = "16";
+  }
+  const Document document = describe_fleet(assess(runs));
   EXPECT_FALSE(document.found);
-  EXPECT_TRUE(has(printed(document), "n1    H100 (GPU-1)  PCIe link is x8 of a possible x16"));
+  EXPECT_TRUE(
+      has(printed(document), "n1    H100 (GPU-1)  the PCIe link ran at x8 of a possible x16"));
 }
 
 }  // namespace

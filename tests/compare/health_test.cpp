@@ -4,8 +4,8 @@
 #include "base/text.hpp"
 #include "tests/compare/synthetic.hpp"
 #include "tests/support/process.hpp"
-#include "tools/compare/documents.hpp"
 #include "tools/compare/export.hpp"
+#include "tools/compare/health_documents.hpp"
 
 namespace assay::compare {
 namespace {
@@ -42,8 +42,7 @@ struct Judged {
 };
 
 Judged judged(const Runs& runs, const Runs& expected = {}, std::size_t devices = 0) {
-  const auto members = members_of(runs);
-  const HealthReport report = judge_health(runs, members, members_of(expected), devices);
+  const Assessment report = assess(runs, expected, {.devices = devices});
   return {report.verdict(), report.line(), printed(describe_health(report), Format::json)};
 }
 
@@ -53,31 +52,27 @@ void expect_judged(const Judged& got, Health verdict, std::string_view part) {
 }
 
 std::string fleet_text(const Runs& runs, const Runs& expected = {}) {
-  const auto members = members_of(runs);
-  return printed(describe_fleet(examine_fleet(members, members_of(expected), {}), members),
-                 Format::json);
+  return printed(describe_fleet(assess(runs, expected)), Format::json);
 }
 
 TEST(HealthRules, ReferencesAreThoseOfTheShippedResultsWhichAreHealthy) {
   for (const char* file : {"/nvidia-h100.json", "/nvidia-h200.json"}) {
     const Runs runs = read_runs({REFERENCE_RESULTS + std::string(file)});
-    const auto members = members_of(runs);
-    const HealthReport report = judge_health(runs, members);
+    const Assessment report = assess(runs);
     EXPECT_EQ(report.verdict(), Health::healthy);
-    for (const CardHealth& card : report.cards) {
+    for (const DeviceHealth& card : report.devices) {
       EXPECT_TRUE(card.findings.empty());
       EXPECT_GE(card.speeds.size(), 3U);
       for (const SpeedCheck& speed : card.speeds)
-        EXPECT_NEAR(speed.share, 1, 0.04) << speed.row->name;
+        EXPECT_NEAR(speed.share, 1, 0.04) << speed.reading->row->name;
     }
     EXPECT_FALSE(has(fleet_text(runs), "throttled"));
   }
 }
 
 void expect_a_tenth_less_found(const Runs& sound) {
-  const auto members = members_of(sound);
-  const std::vector<SpeedCheck> speeds = judge_health(sound, members).cards.at(0).speeds;
-  EXPECT_EQ(speeds.size(), 13U);
+  const std::vector<SpeedCheck> speeds = assess(sound).devices.at(0).speeds;
+  EXPECT_EQ(speeds.size(), 26U);
   for (const SpeedCheck& speed : speeds) {
     Runs weak = sound;
     for (Result& row : weak.front().cases) row.time_ns /= row.limit() == speed.limit ? 0.9 : 1;
@@ -154,25 +149,16 @@ TEST(HealthRules, ARanksLossIsNotExcusedByTheClockOfALaterBurnIn) {
   const OneRun one = an_h100({{"throttled", "power"}, {"loaded_clock_mhz", "1700"}});
   OneRun job = run_of({}, {{"assay_ranks", "2"}});
   for (const char* host : {"n1", "n2"}) job.ranks.emplace_back(one.context)["host"] = host;
-  for (Result& row : job.probes = one.cases) {
+  for (Result& row : job.cases = one.cases) {
     row.rank_times = {row.time_ns, row.time_ns / (row.name == h100_fma ? 0.9 : 1)};
     row.rank_numbers["rank_clock_mhz"] = {1980, 1980};
   }
-  job.cases = {{.name = "cuda/stability/memory/manual_time", .time_ns = 1e9}};
+  job.cases.push_back({.name = "cuda/stability/memory/manual_time", .time_ns = 1e9});
   expect_judged(judged({job}), Health::unhealthy, "at 1980 MHz, it does 90% of the work");
   EXPECT_TRUE(has(fleet_text({job}), R"("kind": "slow")"));
 
-  for (Result& row : job.probes) row.rank_numbers["rank_clock_mhz"][1] = 1782;
+  for (Result& row : job.cases) row.rank_numbers["rank_clock_mhz"] = {1980, 1782};
   expect_judged(judged({job}), Health::healthy, "passed");
-}
-
-TEST(HealthRules, AProbeCountsBesideTheWholeCaseOnlyIfItFailed) {
-  OneRun burn_in = an_h100();
-  burn_in.probes =
-      std::exchange(burn_in.cases, {{.name = "cuda/stability/memory/manual_time", .time_ns = 1e9}});
-  expect_judged(judged({burn_in, at_speed(an_h100(), 0.9, 1)}), Health::unhealthy, "memory at 90%");
-  burn_in.probes.front().outcome = Outcome::failed;
-  expect_judged(judged({burn_in, an_h100()}), Health::unhealthy, "stream/triad/f32");
 }
 
 TEST(HealthRules, ANeighbourGivesUnknownAndNoOtherCause) {
@@ -205,7 +191,19 @@ TEST(HealthRules, EachCounterHasItsWeightAndARiseCountsForMore) {
       {{{"retired_pages", "60"}}, Health::unhealthy, "60 retired"},
       {{{"retirement_pending", "1"}}, Health::unhealthy, "waiting to be retired"},
       {{{"pcie_replays", "900"}}, Health::healthy, R"("warnings": [])"},
-      {{{"pcie_replays", "9"}, {"pcie_replays_new", "9"}}, Health::unhealthy, "9 PCIe replays"},
+      {{{"pcie_replays", "9"}, {"pcie_replays_new", "9"}}, Health::healthy, R"("warnings": [])"},
+      {{{"pcie_replays", "40"}, {"pcie_replays_new", "40"}}, Health::unhealthy, "40 PCIe replays"},
+      {{{"pcie_replays", "40"}, {"pcie_replays_new", "40"}, {"watched_seconds", "600"}},
+       Health::healthy,
+       R"("warnings": [])"},
+      {{{"ecc_corrected", "40"}, {"ecc_corrected_new", "40"}, {"watched_seconds", "3600"}},
+       Health::healthy,
+       "40 corrected"},
+      {{{"remapped_rows", "1"}, {"remapped_rows_new", "1"}, {"watched_seconds", "86400"}},
+       Health::unhealthy,
+       "1 remapped"},
+      {{{"xids", "140"}}, Health::unhealthy, "reset it"},
+      {{{"xids", "94"}}, Health::healthy, "a contained memory error"},
       {{{"nvlink_errors", "9"}, {"nvlink_errors_new", "9"}}, Health::unhealthy, "9 NVLink errors"},
       {{{"nvlinks", "18"}, {"nvlinks_up", "0"}}, Health::healthy, R"("warnings": [])"},
       {{{"nvlinks", "18"}, {"nvlinks_up", "17"}}, Health::healthy, "17 of 18 NVLinks"},
@@ -213,17 +211,17 @@ TEST(HealthRules, EachCounterHasItsWeightAndARiseCountsForMore) {
       {{{"xids", "13"}}, Health::healthy, "Xid 13"},
       {{{"xids", "13,79"}}, Health::unhealthy, "fell off the bus"},
       {{{"throttled", "power"}}, Health::healthy, R"("warnings": [])"},
-      {{{"throttled", "power,thermal"}}, Health::unhealthy, "thermal slowdown"},
-      {{{"throttled", "hardware"}}, Health::unhealthy, "hardware slowdown"},
+      {{{"throttled", "power,thermal"}}, Health::healthy, "thermal slowdown"},
+      {{{"throttled", "hardware"}}, Health::healthy, "hardware slowdown"},
       {{{"power_limit_default_watts", "800"}}, Health::healthy, "lowered to 700 of 800 W"},
-      {{{"pcie_width", "8"}}, Health::unhealthy, "x8 of a possible x16"},
+      {{{"pcie_width", "8"}}, Health::healthy, "x8 of a possible x16"},
       {{{"pcie_generation", "3"}, {"sensors", "sysfs"}}, Health::healthy, "generation 3 of"},
   };
   for (const auto& [state, verdict, words] : cases) {
     expect_judged(judged({an_h100(state)}), verdict, words);
     // A later run of the same card counts too, and `fleet` agrees.
     const Runs twice{an_h100({{"remap_pending", "0"}, {"throttled", "power"}}), an_h100(state)};
-    if (verdict == Health::healthy || state.contains("pcie_width")) continue;
+    if (verdict == Health::healthy) continue;
     expect_judged(judged(twice), verdict, words);
     EXPECT_TRUE(has(fleet_text(twice), R"("kind": "faulty")")) << words;
   }
@@ -291,10 +289,9 @@ TEST(HealthRules, ACaseCountsOnceOnACardThatRanksShare) {
 TEST(HealthExports, KeepTextAsTextAndGiveEachDeviceItsVerdict) {
   Runs runs{an_h100({}, "a\"b\\c\n<&\x01\xff"), an_h100({}, "n2")};
   runs[1].cases[1] = failed(h100_fma, "wrong <here>\nand there");
-  const auto members = members_of(runs);
-  const HealthReport report = judge_health(runs, members, {}, 3);
+  const Assessment report = assess(runs, {}, {.devices = 3});
   std::ostringstream metrics, xml;
-  export_prometheus(runs, report, metrics);
+  export_prometheus(report, metrics);
   export_junit(report, xml);
   const std::string card = R"(model="NVIDIA H100 80GB HBM3",device="cuda:0")";
   EXPECT_TRUE(has(metrics.str(), "assay_health{verdict=\"unhealthy\"} 1\n"));

@@ -24,8 +24,8 @@ const std::string sample = R"({
 }
 )";
 
-std::string utf16(bool big_endian, bool mark) {
-  std::u16string units = mark ? u"\ufeff" : u"";
+std::string utf16(bool big_endian) {
+  std::u16string units = u"\ufeff";
   for (const char c : replaced(replaced(sample, "µ 😀", "#"), "\n", "\r\n")) {
     units += c == '#' ? u"µ 😀" : std::u16string(1, static_cast<char16_t>(c));
   }
@@ -46,9 +46,8 @@ TEST(CompareReader, ReadsTheSameResultHoweverItWasSaved) {
       {"plain", sample},
       {"byte-order mark", "\xef\xbb\xbf" + sample},
       {"CRLF", replaced(sample, "\n", "\r\n")},
-      {"UTF-16 from PowerShell", utf16(false, true)},
-      {"UTF-16 big-endian", utf16(true, true)},
-      {"UTF-16 unmarked", utf16(false, false)},
+      {"UTF-16 from PowerShell", utf16(false)},
+      {"UTF-16 big-endian", utf16(true)},
       {"warnings around", "[n1:42] WARNING: {\"odd\n---\n" + sample + "mpirun noticed {that}\n"},
       {"rank tags",
        "hello\n[1,0]<stdout>:" + replaced(sample, "\n", "\n[1,1]<stdout>:x\n[1,0]<stdout>:")},
@@ -85,13 +84,12 @@ TEST(CompareReader, TakesQuotedAmountsForNumbersButNotAHash) {
 }
 
 TEST(CompareReader, KeepsOddCharactersInNames) {
-  EXPECT_EQ(cases_of("{\"name\": \"caf\xe9\x1b NaN\", \"real_time\": 1}")[0].name, "café\x1b NaN");
+  EXPECT_EQ(cases_of("{\"name\": \"caf\xe9\x1b NaN\", \"real_time\": 1}")[0].name,
+            "caf\ufffd\x1b NaN");
 }
 
-TEST(CompareReader, TakesUtf16WithHalfACharacter) {
-  const std::u16string text = u"{\"benchmarks\": [{\"real_time\": 1, \"name\": \"a\xd83d\"}]}";
-  std::string bytes(reinterpret_cast<const char*>(text.data()), 2 * text.size());
-  EXPECT_EQ(parse_results(bytes + "\n", "f").at(0).cases.at(0).name, "a");
+TEST(CompareReader, SaysWhenUtf16LacksItsMark) {
+  EXPECT_TRUE(has(error_of([] { parse_results(utf16(false).substr(2), "f"); }), "byte-order mark"));
 }
 
 TEST(CompareReader, TakesAppendedResultsAsSeparateRuns) {

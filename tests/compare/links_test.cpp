@@ -4,12 +4,11 @@
 #include <set>
 
 #include "analysis/json/reader.hpp"
-#include "analysis/verdicts/fleet_links.hpp"
 #include "tests/compare/synthetic.hpp"
 #include "tests/support/process.hpp"
 #include "tools/compare/commands.hpp"
-#include "tools/compare/documents.hpp"
 #include "tools/compare/export.hpp"
+#include "tools/compare/health_documents.hpp"
 #include "tools/compare/host_list.hpp"
 
 namespace assay::compare::links {
@@ -73,16 +72,17 @@ struct Cluster {
   }
 };
 
-Fleet fleet_of(const Runs& runs, const Runs& expected = {}) {
-  Fleet fleet;
-  examine_links(runs, expected, {}, fleet);
+Assessment fleet_of(const Runs& runs, const Runs& expected = {}) {
+  Assessment fleet;
+  for (const Run& run : runs) fleet.records.runs.push_back(&run);
+  examine_links(expected, {}, fleet);
   return fleet;
 }
 
 /// "HOST", "HOST/RANK" or "HOST/RANK-PEER/RANK" for each finding.
 Texts named(const OneRun& run) {
   Texts all;
-  for (const Finding& one : fleet_of({run}).findings) {
+  for (const Finding& one : fleet_of({run}).other_findings) {
     EXPECT_EQ(one.trouble, Trouble::link);
     all.push_back(one.host + (one.rank ? fmt::format("/{}", *one.rank) : "") +
                   (one.peer_rank ? fmt::format("-{}/{}", one.peer, *one.peer_rank) : ""));
@@ -142,7 +142,7 @@ TEST(Links, OfRacksOfAnySizeAreNoFault) {
       EXPECT_EQ(named(cluster.run(none)), Texts{}) << hosts << " hosts in racks of " << rack;
     }
   }
-  const Fleet fleet = fleet_of({Cluster{8, 1, 4, 8, 2, 0}.run(none)});
+  const Assessment fleet = fleet_of({Cluster{8, 1, 4, 8, 2, 0}.run(none)});
   EXPECT_TRUE(has(fleet.notes.at(0), "by design: 40.0 GB/s, 20.0 GB/s"));
   EXPECT_EQ(named(Cluster{8, 1, 4}.run(to_link(0, 1, 2))), Texts{"n0/0-n1/1"});
   EXPECT_EQ(named(Cluster{8, 1, 4}.run(to_ranks({5}))), Texts{"n5"});
@@ -156,27 +156,28 @@ TEST(Links, OfManySlowHostsDoNotPassForATopology) {
 }
 
 TEST(Links, OfARackToTheRestAreLaidOnNoHost) {
-  const Fleet fleet = fleet_of({Cluster{32, 1, 4}.run(
+  const Assessment fleet = fleet_of({Cluster{32, 1, 4}.run(
       [](std::size_t from, std::size_t to) { return (from / 4 == 1) != (to / 4 == 1) ? 2 : 1; })});
-  ASSERT_EQ(fleet.findings.size(), 1U);
-  EXPECT_TRUE(has(fleet.findings[0].reason, "n4, n5, n6, n7 reach each other at full speed"));
+  ASSERT_EQ(fleet.other_findings.size(), 1U);
+  EXPECT_TRUE(
+      has(fleet.other_findings[0].evidence, "n4, n5, n6, n7 reach each other at full speed"));
   EXPECT_TRUE(fleet.hosts_to_drain().empty());
 }
 
 TEST(Links, ThatWaitedForACpuAreNeitherNamedNorPassed) {
   OneRun run = Cluster{}.run(to_ranks({2}, 3));
   for (Link& link : run.cases[0].links) link.cpu_wait_ns = link.time_ns - 0.9e5;
-  const Fleet fleet = fleet_of({run});
-  EXPECT_TRUE(fleet.findings.empty());
+  const Assessment fleet = fleet_of({run});
+  EXPECT_TRUE(fleet.other_findings.empty());
   EXPECT_FALSE(fleet.fully_judged);
   EXPECT_FALSE(fleet_of({Cluster{2}.run(none)}).fully_judged) << "one pair has no like";
 }
 
 TEST(Links, ThatAreAllSlowShowAgainstAnExpectedResult) {
   const Runs good{Cluster{2}.run(none)};
-  EXPECT_TRUE(fleet_of({Cluster{8, 1, 2}.run(none)}, good).findings.empty());
-  const Fleet fleet = fleet_of({Cluster{}.run(to_ranks({0, 1, 2, 3}))}, good);
-  EXPECT_TRUE(has(fleet.findings.at(0).reason, "even the fastest link takes 1."));
+  EXPECT_TRUE(fleet_of({Cluster{8, 1, 2}.run(none)}, good).other_findings.empty());
+  const Assessment fleet = fleet_of({Cluster{}.run(to_ranks({0, 1, 2, 3}))}, good);
+  EXPECT_TRUE(has(fleet.other_findings.at(0).evidence, "even the fastest link takes 1."));
 }
 
 OneRun hosts_with_peers(std::size_t hosts, std::size_t each, const Harm& harm) {
@@ -205,18 +206,15 @@ TEST(Links, WithinAHostMayFormAMesh) {
   EXPECT_EQ(fleet_of({run}).hosts_to_drain(), std::set<std::string>{"n1"});
 }
 
-Document document_of(const OneRun& run, const FleetOptions& options = {}) {
+Document document_of(const OneRun& run, const Expectations& options = {}) {
   std::ostringstream file;
   export_assay({run}, file);
   const Runs runs = parse_results(file.str(), "job.json");
-  const std::vector<FleetMember> members = members_of(runs);
-  Fleet fleet = examine_fleet(members, {}, options);
-  examine_links(runs, {}, options, fleet);
-  return describe_fleet(fleet, members);
+  return describe_fleet(assess(runs, {}, options));
 }
 
 TEST(Hosts, ToDrainAreThoseShownToBeAtFault) {
-  EXPECT_EQ(printed(document_of(Cluster{}.run(to_ranks({2})), {.expected_hosts = {"N1.lab", "n9"}}),
+  EXPECT_EQ(printed(document_of(Cluster{}.run(to_ranks({2})), {.hosts = {"N1.lab", "n9"}}),
                     Format::hosts),
             "n2\nn9\n");
   const Document pair = document_of(Cluster{}.run(to_link(2, 1)));

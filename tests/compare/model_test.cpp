@@ -1,10 +1,9 @@
-// Results on their way into a file, and from one process to another.
+// Results on their way into a file.
 #include <gtest/gtest.h>
 
 #include <cmath>
 
 #include "analysis/json/writer.hpp"
-#include "analysis/message.hpp"
 #include "analysis/slow_devices.hpp"
 #include "tests/support/process.hpp"
 
@@ -77,19 +76,6 @@ TEST(ResultWriter, GivesEachRankOneLine) {
   ]
 }
 )");
-}
-
-TEST(Message, LosesNothing) {
-  const std::string bytes = encode(full_row());
-  const auto row = decode<Result>(bytes);
-  EXPECT_EQ(ResultWriter().rows({row}), ResultWriter().rows({full_row()}));
-  EXPECT_EQ(row.name, "cuda/a\xff");
-  EXPECT_EQ(row.repetition, 2);
-  EXPECT_EQ(row.cpu_time_ns, INFINITY);
-  const Facts facts{{"host", std::string("a\0b", 3)}};
-  const auto parts = decode<std::vector<std::string>>(encode(std::vector{bytes, encode(facts)}));
-  EXPECT_EQ(decode<Facts>(parts.at(1)), facts);
-  EXPECT_ANY_THROW(decode<Result>(bytes.substr(0, bytes.size() - 1)));
 }
 
 TEST(Merge, TakesEachRanksMedianOverTheRunsThatHaveIt) {

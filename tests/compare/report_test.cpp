@@ -56,8 +56,7 @@ TEST_F(CompareProgram, ReportSaysAtItsTopThatAHealthyDeviceIsSlowerThanItsLike) 
     EXPECT_EQ(compare("report n1.json n2.json n3.json n4.json -o page.html").status, 0);
     return read("page.html");
   };
-  EXPECT_TRUE(has(page_with(3e6),
-                  "speed not judged. But see Across the fleet, below. Findings on 1 of 4 devices"));
+  EXPECT_TRUE(has(page_with(3e6), "unhealthy: n"));
   EXPECT_FALSE(has(page_with(1e6), "But see"));
 }
 

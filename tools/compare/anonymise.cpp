@@ -42,7 +42,6 @@ class Anonymiser {
     });
     for (Facts& rank : run.ranks) clean(rank);
     for (Result& result : run.cases) clean(result);
-    for (Result& result : run.probes) clean(result);
   }
 
  private:

@@ -60,6 +60,7 @@ class CommandLine {
     add_portability();
     add_report();
     add_export();
+    add_format(*app_.add_subcommand("fields", "What a result file may say of a device"));
     app_.footer(overview);
   }
 
@@ -144,12 +145,12 @@ class CommandLine {
     add_value(command, "--threshold", "SHARE",
               "Smallest change that counts, as 5% or 0.05. Default: " + defaults,
               [this](const std::string& text) {
-                request_.diff.threshold = request_.fleet.threshold = request_.history.threshold =
-                    parse_threshold(text);
+                request_.diff.threshold = request_.expectations.threshold =
+                    request_.history.threshold = parse_threshold(text);
               });
     command.add_flag_callback(
         "--allow-missing",
-        [this] { request_.diff.allow_missing = request_.fleet.allow_missing = true; },
+        [this] { request_.diff.allow_missing = request_.expectations.allow_missing = true; },
         "Cases that were not run are no finding");
   }
 
@@ -277,7 +278,7 @@ class CommandLine {
                     "  assay-compare fleet cluster.json --expect-hosts=@hostfile --format=hosts");
     add_paths(command);
     add_format(command, Format::hosts);
-    add_threshold(command, "10%");
+    add_threshold(command, "7.5% for memory and the arithmetic units, and 10% for other cases");
     add_expectations(command);
   }
 
@@ -288,6 +289,7 @@ class CommandLine {
                     "  assay-compare health nodes/ --expect=known-good.json --format=json");
     add_paths(command);
     add_format(command);
+    add_threshold(command, "as for fleet");
     add_expectations(command);
   }
 
@@ -296,12 +298,12 @@ class CommandLine {
              request_.reference_paths)
         ->take_all();
     add_count(command, "--expect-devices", "How many devices there should be",
-              [this](int count) { request_.fleet.expected_devices = count; });
+              [this](int count) { request_.expectations.devices = count; });
     add_value(command, "--expect-hosts", "LIST|@FILE",
               "The hosts there should be, as a,b or n[01-16]",
               [this](const std::string& text) {
                 for (std::string& host : parse_hosts(text))
-                  request_.fleet.expected_hosts.push_back(std::move(host));
+                  request_.expectations.hosts.push_back(std::move(host));
               })
         ->take_all();
   }

@@ -10,12 +10,12 @@
 #include "analysis/support/escape.hpp"
 #include "analysis/support/output_file.hpp"
 #include "analysis/support/wording.hpp"
-#include "analysis/verdicts/fleet_links.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "tools/compare/anonymise.hpp"
 #include "tools/compare/documents.hpp"
 #include "tools/compare/export.hpp"
+#include "tools/compare/health_documents.hpp"
 
 namespace assay::compare {
 namespace {
@@ -32,7 +32,6 @@ void select(const NameFilter& filter, Inputs& inputs) {
     for (Run& run : *runs) {
       const auto is_left_out = [&](const Result& row) { return !filter.selects(row.name); };
       std::erase_if(run.cases, is_left_out);
-      std::erase_if(run.probes, is_left_out);
       left += run.cases.size();
     }
   }
@@ -118,24 +117,19 @@ Document backends(const Runs& runs) {
   return document;
 }
 
-Document fleet(const Request& request, const Inputs& inputs) {
-  const std::vector<FleetMember> members = members_of(inputs.runs);
-  // A job that could not start says nothing of its devices, or of which hosts are there.
-  Fleet result;
-  if (!members.empty())
-    result = examine_fleet(members, members_of(inputs.reference), request.fleet);
-  examine_links(inputs.runs, inputs.reference, request.fleet, result);
-  if (members.empty() && result.findings.empty())
-    throw UsageError("the results name no device and hold no case");
-  return describe_fleet(result, members);
+Assessment assess_inputs(const Request& request, const Inputs& inputs) {
+  return assess(inputs.runs, inputs.reference, request.expectations);
 }
 
-// The report points into the members, which last only as long as `use` does.
-template <class Use>
-auto with_health(const Request& request, const Inputs& inputs, const Use& use) {
-  const std::vector<FleetMember> members = members_of(inputs.runs);
-  return use(judge_health(inputs.runs, members, members_of(inputs.reference),
-                          request.fleet.expected_devices));
+Document fleet(const Assessment& assessment) {
+  const std::vector<DeviceRecord>& devices = assessment.records.devices;
+  const std::vector<DeviceRecord>& known_good = assessment.known_good.devices;
+  if (!devices.empty() && !known_good.empty() && !assessment.has_known_good_device) {
+    throw UsageError(fmt::format(
+        "--expect is of {}, and the fleet has {}; it needs the same model, units and memory",
+        known_good.front().name(), devices.front().name()));
+  }
+  return describe_fleet(assessment);
 }
 
 Document portability(const Request& request, const Runs& runs,
@@ -157,13 +151,12 @@ std::vector<std::string> export_runs(const Request& request, const Inputs& input
                                      std::ostream& out) {
   const Runs& runs = inputs.runs;
   if (is_one_of(request.export_to, {"prometheus", "junit"})) {
-    with_health(request, inputs, [&](const HealthReport& health) {
-      request.export_to == "junit" ? export_junit(health, out)
-                                   : export_prometheus(runs, health, out);
-    });
+    const Assessment assessment = assess_inputs(request, inputs);
+    request.export_to == "junit" ? export_junit(assessment, out)
+                                 : export_prometheus(assessment, out);
     return {};
   }
-  if (!inputs.reference.empty() || request.fleet.expected_devices > 0)
+  if (!inputs.reference.empty() || request.expectations.devices > 0)
     throw UsageError("--expect and --expect-devices go only with --to=prometheus and --to=junit");
   if (request.export_to == "gbench") return export_gbench(runs, out);
   if (request.export_to == "github") return export_github(runs, out);
@@ -190,8 +183,9 @@ Document answer(const Request& request, const Inputs& inputs, std::ostream& err)
   if (request.command == "ab") return ab(request, err);
   if (request.command == "history") return history(request, inputs.runs);
   if (request.command == "backends") return backends(inputs.runs);
-  if (request.command == "health") return with_health(request, inputs, describe_health);
-  if (request.command == "fleet") return fleet(request, inputs);
+  if (request.command == "health") return describe_health(assess_inputs(request, inputs));
+  if (request.command == "fleet") return fleet(assess_inputs(request, inputs));
+  if (request.command == "fields") return describe_fields();
   return portability(request, inputs.runs, describe_portability);
 }
 

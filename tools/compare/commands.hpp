@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "analysis/health/finding.hpp"
 #include "analysis/support/name_filter.hpp"
 #include "analysis/verdicts/diff.hpp"
-#include "analysis/verdicts/fleet.hpp"
 #include "analysis/verdicts/history.hpp"
 #include "analysis/verdicts/portability.hpp"
 #include "tools/compare/ab.hpp"
@@ -31,7 +31,7 @@ struct Request {
   bool anonymise = false;
   NameFilter filter;
   DiffOptions diff;
-  FleetOptions fleet;
+  Expectations expectations;
   HistoryOptions history;
   PortabilityOptions portability;
   AbPlan ab;

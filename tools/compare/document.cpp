@@ -125,6 +125,7 @@ void print_markdown(const Document& document, bool all_rows, std::ostream& out) 
 
 void print_json(const Document& document, std::ostream& out) {
   Json json = {{"found", document.found}, {"conclusion", document.conclusion}};
+  if (!document.verdict.empty()) json["verdict"] = document.verdict;
   for (const auto& [key, cell] : document.summary) json["summary"][key] = value_json(cell);
   json["notes"] = document.notes;
   for (const Table& table : document.tables) {

@@ -61,6 +61,7 @@ struct Document {
   std::vector<std::string> notes;
   std::string conclusion;
   std::vector<std::pair<std::string, Cell>> summary;  // the conclusion, for programs
+  std::string verdict;                                // of health, which JSON has at its top
   std::vector<std::string> hosts;                     // those to drain
   bool found = false;                                 // something slower, failed or missing
   bool is_undecided = false;  // what was found is that nothing could be judged

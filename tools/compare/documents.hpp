@@ -3,8 +3,6 @@
 
 #include "analysis/verdicts/backends.hpp"
 #include "analysis/verdicts/diff.hpp"
-#include "analysis/verdicts/fleet.hpp"
-#include "analysis/verdicts/health.hpp"
 #include "analysis/verdicts/history.hpp"
 #include "analysis/verdicts/portability.hpp"
 #include "tools/compare/document.hpp"
@@ -14,8 +12,6 @@ namespace assay::compare {
 // The opening starts with one line for each side.
 Document describe_diff(const Diff& diff, const Runs& a, const Runs& b);
 Document describe_backends(const BackendComparison& backends);
-Document describe_fleet(const Fleet& fleet, const std::vector<FleetMember>& members);
-Document describe_health(const HealthReport& report);
 Document describe_portability(const Portability& portability);
 
 Document describe_history(const History& history, const Runs& runs);

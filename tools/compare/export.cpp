@@ -95,6 +95,27 @@ Run merged_context(const Runs& runs) {
   return merged;
 }
 
+// The medians stand for all the runs, so the counters and events of each must too.
+void keep_worst_state(const Runs& runs, Run& merged) {
+  std::map<std::pair<std::optional<std::size_t>, std::string>, DeviceState> states;
+  for (const Run& run : runs) {
+    for (const RecordedDevice& one : devices_of(run))
+      states[{one.rank, one.backend}].merge(one.state, /*is_later=*/false);
+  }
+  for (const auto& [place, state] : states) {
+    const auto& [rank, backend] = place;
+    if (rank && *rank >= merged.ranks.size()) continue;
+    DeviceState worst;
+    for (const auto& [field, value] : state) {
+      const bool is_counted =
+          std::holds_alternative<Count>(value) || std::holds_alternative<bool>(value);
+      if (is_counted || field->lifetime == Lifetime::of_run) worst.put(*field, value);
+    }
+    for (const auto& [key, text] : worst.facts(backend + "_"))
+      (rank ? merged.ranks[*rank] : merged.context)[key] = text;
+  }
+}
+
 void write_results(Run run, std::ostream& out) {
   ResultWriter writer;
   out << ResultWriter::head(run);
@@ -204,12 +225,8 @@ std::vector<std::string> export_assay(const Runs& runs, std::ostream& out) {
   std::vector<std::string> notes;
   Run medians = merged_context(runs);
   medians.ranks = runs.front().ranks;
+  if (runs.size() > 1) keep_worst_state(runs, medians);
   for (const auto& [name, all] : measurements_of(runs, notes)) medians.cases.push_back(merge(all));
-  Measurements probes;
-  for (const Run& run : runs) {
-    for (const Result& probe : run.probes) probes[probe.name].push_back(&probe);
-  }
-  for (const auto& [name, all] : probes) medians.probes.push_back(merge(all));
   write_results(std::move(medians), out);
   return notes;
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/verdicts/health.hpp"
+#include "analysis/health/assessment.hpp"
 
 namespace assay::compare {
 
@@ -19,7 +19,7 @@ std::vector<std::string> export_assay(const Runs& runs, std::ostream& out);
 std::vector<std::string> export_csv(const Runs& runs, std::ostream& out);
 
 // These take any number of devices, and give each its verdict.
-void export_prometheus(const Runs& runs, const HealthReport& health, std::ostream& out);
-void export_junit(const HealthReport& health, std::ostream& out);
+void export_prometheus(const Assessment& assessment, std::ostream& out);
+void export_junit(const Assessment& assessment, std::ostream& out);
 
 }  // namespace assay::compare

@@ -1,14 +1,12 @@
 // A text file for node-exporter: no time stamps, base units, and each series once.
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 #include <ostream>
 
 #include "analysis/case_name.hpp"
 #include "analysis/support/escape.hpp"
 #include "analysis/support/ordered_groups.hpp"
-#include "analysis/timeline.hpp"
-#include "analysis/verdicts/health.hpp"
 #include "base/text.hpp"
 #include "tools/compare/export.hpp"
 
@@ -59,26 +57,28 @@ void set_verdict(Gauges& gauges, const Metric& metric, const Labels& labels, Hea
     gauges.set(metric, labelled(labels, "verdict", name_of(one)), one == verdict ? 1 : 0);
 }
 
-void set_state(Gauges& gauges, const Labels& labels, const Facts& state) {
-  for (const char* key : {"ecc_corrected", "ecc_uncorrected", "remapped_rows", "retired_pages",
-                          "pcie_replays", "nvlink_errors"}) {
-    if (const auto count = numeric_fact(state, key)) {
+void set_state(Gauges& gauges, const Labels& labels, const DeviceState& state) {
+  for (const auto& [field, value] : state) {
+    if (const auto* count = std::get_if<Count>(&value)) {
       gauges.set({"device_errors", "The driver's error counts at the end of the run."},
-                 labelled(labels, "counter", key), *count);
+                 labelled(labels, "counter", field->name), count->total);
+    } else if (const auto* is_raised = std::get_if<bool>(&value)) {
+      gauges.set({"device_flag", "1 for each flag that the driver has raised."},
+                 labelled(labels, "flag", field->name), *is_raised ? 1 : 0);
     }
   }
-  if (const auto celsius = numeric_fact(state, "peak_temperature_c"))
+  if (const auto celsius = state[field::peak_temperature_c])
     gauges.set({"device_temperature_celsius", "The highest during the run."}, labels, *celsius);
-  if (const auto mhz = numeric_fact(state, "loaded_clock_mhz"))
+  if (const auto mhz = state[field::loaded_clock_mhz])
     gauges.set({"device_clock_hertz", "The median under load."}, labels, 1e6 * *mhz);
-  if (const auto watts = numeric_fact(state, "power_limit_watts"))
+  if (const auto watts = state[field::power_limit_watts])
     gauges.set({"device_power_limit_watts", "The enforced limit."}, labels, *watts);
 }
 
-void set_cases(Gauges& gauges, const Labels& device, const FleetMember& member) {
-  for (const auto& [name, reading] : member.readings) {
+void set_cases(Gauges& gauges, const Labels& device, const DeviceRecord& record) {
+  for (const CaseReading& reading : record.readings) {
     if (reading.outcome == Outcome::skipped) continue;
-    const Labels labels = labelled(device, "case", CaseName(name).brief());
+    const Labels labels = labelled(device, "case", CaseName(reading.row->name).brief());
     gauges.set({"case_failed", "1 if the case failed on the device."}, labels,
                reading.outcome == Outcome::failed ? 1 : 0);
     if (reading.time_ns <= 0) continue;
@@ -94,35 +94,39 @@ void set_cases(Gauges& gauges, const Labels& device, const FleetMember& member) 
 
 }  // namespace
 
-void export_prometheus(const Runs& runs, const HealthReport& health, std::ostream& out) {
+void export_prometheus(const Assessment& assessment, std::ostream& out) {
   Gauges gauges;
   set_verdict(gauges, {"health", "1 for the verdict on all devices, absent ones included."}, {},
-              health.verdict());
+              assessment.verdict());
   gauges.set({"devices", "The devices that were found."}, {},
-             static_cast<double>(health.cards.size()));
+             static_cast<double>(assessment.devices.size()));
   std::optional<double> latest;
-  for (const Run& run : runs) latest = std::max(latest, instant_of(run));
+  for (const Run* run : assessment.records.runs) latest = std::max(latest, instant_of(*run));
   if (latest) gauges.set({"run_timestamp_seconds", "When the last run began."}, {}, *latest);
 
-  for (const CardHealth& card : health.cards) {
-    const RecordedDevice& device = card.member().device;
+  for (const DeviceHealth& health : assessment.devices) {
+    const RecordedDevice& device = health.record->first();
     const std::string identity = device.identity();
     const Labels labels{
         prometheus_label("host", device.host), prometheus_label("model", device.name()),
         prometheus_label("device",
                          identity.empty() ? std::to_string(device.rank.value_or(0)) : identity)};
     set_verdict(gauges, {"device_health", "1 for the verdict on the device."}, labels,
-                card.verdict());
+                health.verdict);
+    const auto is_listed = [](const Finding& finding) { return !finding.is_gap(); };
     gauges.set({"device_findings", "Its findings and warnings."}, labels,
-               static_cast<double>(card.findings.size()));
-    for (const SpeedCheck& speed : card.speeds) {
+               static_cast<double>(std::ranges::count_if(health.findings, is_listed)));
+    // Of a unit's back ends, the slower comes last and so stands.
+    std::vector<SpeedCheck> speeds = health.speeds;
+    std::ranges::stable_sort(speeds, std::greater(), &SpeedCheck::share);
+    for (const SpeedCheck& speed : speeds) {
       gauges.set(
           {"device_speed_ratio", "Its speed over that of the basis."},
           labelled(labelled(labels, "limit", name_of(speed.limit)), "basis", name_of(speed.basis)),
           speed.share);
     }
-    set_state(gauges, labels, card.state);
-    for (const FleetMember* member : card.members) set_cases(gauges, labels, *member);
+    set_state(gauges, labels, health.record->state);
+    set_cases(gauges, labels, *health.record);
   }
   gauges.write(out);
 }

@@ -1,13 +1,16 @@
-// Puts a HealthReport into words and tables.
+// The assessment as `health` shows it.
+#include <algorithm>
+
 #include "analysis/support/wording.hpp"
-#include "tools/compare/documents.hpp"
+#include "base/text.hpp"
+#include "tools/compare/health_documents.hpp"
 
 namespace assay::compare {
 namespace {
 
 constexpr std::size_t most_cards_in_full = 8;
 
-Table health_of_devices(const HealthReport& report) {
+Table health_of_devices(const Assessment& report) {
   Table table{"devices",
               "Devices",
               {{"host", "Host"},
@@ -19,41 +22,43 @@ Table health_of_devices(const HealthReport& report) {
               {},
               false,
               "healthy devices"};
-  for (const CardHealth& card : report.cards) {
-    table.add(
-        {card.member().device.host, card.member().label(), fact(card.state, "uuid"),
-         name_of(card.verdict()), Cell::count(card.cases_passed), Cell::flag(!card.speeds.empty())},
-        report.cards.size() <= most_cards_in_full || card.verdict() != Health::healthy);
+  for (const DeviceHealth& device : report.devices) {
+    const DeviceRecord& record = *device.record;
+    table.add({record.host, record.label(), record.state[field::uuid], name_of(device.verdict),
+               Cell::count(device.cases_passed), Cell::flag(!device.speeds.empty())},
+              report.devices.size() <= most_cards_in_full || device.verdict != Health::healthy);
   }
   return table;
 }
 
-Table health_of_speeds(const HealthReport& report) {
+Table health_of_speeds(const Assessment& report) {
   Table table{"speeds",
               "Speed",
               {{"host", "Host"},
                {"device", "Device"},
                {"limit", "Of"},
+               {"backend", "Through"},
                {"case", ""},
                {"rate", "Rate"},
                {"share", "Share"},
                {"basis", "Held against"}},
               {},
               false};
-  for (const CardHealth& card : report.cards) {
-    for (const SpeedCheck& speed : card.speeds) {
-      table.add(
-          {card.member().device.host, card.member().label(), name_of(speed.limit), speed.row->name,
-           Cell::rate(speed.rate, speed.limit == Limit::memory ? "B/s" : "FLOP/s"),
-           Cell::number(speed.share, format_percent), name_of(speed.basis)},
-          report.cards.size() == 1);
+  for (const DeviceHealth& device : report.devices) {
+    for (const SpeedCheck& speed : device.speeds) {
+      const CaseReading& reading = *speed.reading;
+      table.add({device.record->host, device.record->label(), name_of(speed.limit),
+                 reading.source->backend, reading.row->name,
+                 Cell::rate(reading.rate(), speed.limit == Limit::memory ? "B/s" : "FLOP/s"),
+                 Cell::number(speed.share, format_percent), name_of(speed.basis)},
+                report.devices.size() == 1);
     }
   }
   return table;
 }
 
 // Warnings, which leave a device healthy, have a table of their own.
-Table health_findings(const HealthReport& report, bool of_warnings) {
+Table health_findings(const std::vector<const Finding*>& findings, bool of_warnings) {
   constexpr std::size_t shown_per_device = 5;
   Table table{of_warnings ? "warnings" : "findings",
               of_warnings ? "Warnings" : "Findings, worst first",
@@ -71,41 +76,52 @@ Table health_findings(const HealthReport& report, bool of_warnings) {
               {},
               !of_warnings,
               "lesser ones on these devices"};
-  const auto add = [&](const std::string& host, const FleetMember* member,
-                       const HealthFinding& finding, bool notable) {
-    table.add({host, member ? Cell::count(member->device.rank) : Cell{},
-               member ? member->label() : "", member ? fact(member->device.facts, "uuid") : "",
-               name_of(finding.trouble), finding.case_name, Cell::number(finding.ratio, nullptr),
-               finding.evidence, finding.cause, finding.action, name_of(finding.verdict)},
-              notable);
-    if (member) table.rows.back().cells[2].text = fact(member->device.facts, "selector");
-  };
-  for (const Health verdict : {Health::unhealthy, Health::unknown, Health::healthy}) {
-    if ((verdict == Health::healthy) != of_warnings) continue;
-    for (const auto& [host, finding] : report.other_findings) {
-      if (finding.verdict == verdict) add(host, nullptr, finding, true);
-    }
-    for (const CardHealth& card : report.cards) {
-      std::size_t count = 0;
-      for (const HealthFinding& finding : card.findings) {
-        if (finding.verdict == verdict)
-          add(card.member().device.host, &card.member(), finding, count++ < shown_per_device);
-      }
-    }
+  std::map<const DeviceRecord*, std::size_t> seen;
+  for (const Finding* finding : findings) {
+    if (finding->is_gap() || finding->is_warning() != of_warnings) continue;
+    const DeviceRecord* device = finding->device;
+    table.add({finding->host, Cell::count(finding->rank), device ? device->label() : "",
+               device ? device->state[field::uuid] : "", name_of(finding->trouble),
+               finding->case_name, Cell::number(finding->ratio, nullptr), finding->evidence,
+               finding->cause, finding->action, name_of(finding->verdict)},
+              !device || seen[device]++ < shown_per_device);
+    std::vector<Cell>& cells = table.rows.back().cells;
+    if (device) cells[2].text = device->state[field::selector];
+    cells[7].text = finding->headline();
   }
   return table;
 }
 
 }  // namespace
 
-Document describe_health(const HealthReport& report) {
-  return {.tables = {health_of_devices(report), health_of_speeds(report),
-                     health_findings(report, false), health_findings(report, true)},
-          .notes = report.notes,
-          .conclusion = report.line(),
-          .summary = {{"verdict", name_of(report.verdict())}},
-          .found = report.verdict() != Health::healthy,
-          .is_undecided = report.verdict() == Health::unknown};
+Document describe_health(const Assessment& report) {
+  const std::vector<const Finding*> findings = report.findings();
+  const Health verdict = report.verdict();
+  Document document{.tables = {health_of_devices(report), health_of_speeds(report),
+                               health_findings(findings, false), health_findings(findings, true)},
+                    .notes = report.notes,
+                    .conclusion = report.line(),
+                    .summary = {{"verdict", name_of(verdict)}},
+                    .verdict = std::string(name_of(verdict)),
+                    .found = verdict != Health::healthy,
+                    .is_undecided = verdict == Health::unknown};
+  if (const auto gaps = std::ranges::count_if(findings, &Finding::is_gap)) {
+    document.notes.push_back("fleet lists " + count_of(gaps, "case") +
+                             " that a device did not run, though its like did.");
+  }
+  return document;
+}
+
+Document describe_fields() {
+  Table table{"fields", "Fields of a device", {{"name", "Key"}, {"meaning", "Meaning"}}};
+  for (const AnyField* field : device_fields()) {
+    const std::string meaning(field->meaning);
+    table.add({field->name, std::holds_alternative<Count>(field->blank)  ? "Counts each " + meaning
+                            : std::holds_alternative<bool>(field->blank) ? meaning + ": 1 or 0"
+                                                                         : meaning});
+  }
+  return {.tables = {table},
+          .conclusion = "In a file, each key follows the name of its back end, as in cuda_device."};
 }
 
 }  // namespace assay::compare

@@ -36,8 +36,8 @@ Cell shown_as(Cell cell, std::string text) {
   return cell;
 }
 
-Cell date_cell(const Visit& visit) {
-  return shown_as(fact(visit.run->context, "date"), day_of(*visit.run));
+Cell date_cell(const RecordedDevice& source) {
+  return shown_as(fact(source.run->context, "date"), day_of(*source.run));
 }
 
 Cell case_cell(const CaseHistory& one) { return shown_as(one.name, CaseName(one.name).brief()); }
@@ -47,8 +47,8 @@ std::string machine_heading(const History& history) {
   std::set<std::string> backends;
   std::set<std::string> hosts;
   for (const Machine& machine : history.machines) {
-    backends.insert(machine.visits.back().device.backend);
-    hosts.insert(machine.visits.back().device.host);
+    backends.insert(machine.sources.back().backend);
+    hosts.insert(machine.sources.back().host);
   }
   return hosts.size() > 1 || backends.size() < history.machines.size() ? "Machine" : "";
 }
@@ -65,12 +65,12 @@ Table occasions_table(const std::vector<ListedChange>& listed) {
                           {"", "Faster"},
                           {"", "What else changed"}}};
   for (const auto& [key, changes] : by_visit) {
-    const Visit& visit = *changes.front()->first;
+    const RecordedDevice& source = *changes.front()->first;
     const auto slower = std::ranges::count_if(changes, [](auto* one) { return one->ratio() > 1; });
     const LastingChange& surest = *std::ranges::min(
         changes, {}, [](auto* one) { return one->surely_after - one->surely_before; });
     const std::string settings = settings_text(surest, false);
-    table.add({date_cell(visit), visit.run->path, key.second->label, Cell::count(slower),
+    table.add({date_cell(source), source.run->path, key.second->label, Cell::count(slower),
                Cell::count(changes.size() - slower),
                settings.empty() ? "nothing recorded" : settings});
   }
@@ -106,7 +106,7 @@ Table lasting_changes_table(const std::vector<ListedChange>& listed, const std::
     const bool is_exact = change->surely_after - change->surely_before == 1;
     const std::string range = fmt::format("came between {} and {}", day_of(before), day_of(after));
     table.add({date_cell(*change->first), case_cell(*of), change->first->run->path,
-               of->machine->label, change->first->device.host,
+               of->machine->label, change->first->host,
                Cell::number(change->before_ns, format_time),
                Cell::number(change->after_ns, format_time),
                Cell::number(change->ratio(), format_change), Cell::count(change->runs),
@@ -159,13 +159,13 @@ void note_odd_runs(const Runs& runs, Document& document) {
 
 // A back end that stopped loading leaves no row that could be missed.
 void note_silent_machines(const History& history, const Runs& runs, Document& document) {
-  for (const auto& [label, visits, cases] : history.machines) {
+  for (const auto& [label, sources, cases] : history.machines) {
     std::ptrdiff_t longest_gap = shortest_level;
-    for (std::size_t i = 1; i < visits.size(); ++i)
-      longest_gap = std::max(longest_gap, visits[i].run - visits[i - 1].run);
-    if (visits.size() >= shortest_history && &runs.back() - visits.back().run >= longest_gap)
+    for (std::size_t i = 1; i < sources.size(); ++i)
+      longest_gap = std::max(longest_gap, sources[i].run - sources[i - 1].run);
+    if (sources.size() >= shortest_history && &runs.back() - sources.back().run >= longest_gap)
       document.notes.push_back(
-          fmt::format("{} is in no run after {}.", label, visits.back().run->path));
+          fmt::format("{} is in no run after {}.", label, sources.back().run->path));
   }
 }
 

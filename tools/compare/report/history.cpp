@@ -25,20 +25,20 @@ auto urgency_of(const CaseHistory* one) {
 }
 
 Trend trend_of(const CaseHistory& one, std::size_t calendar) {
-  const std::vector<Visit>& visits = one.machine->visits;
+  const std::vector<RecordedDevice>& sources = one.machine->sources;
   Trend trend{.title = CaseName(one.name).brief() + " on " + one.machine->label,
               .calendar = calendar,
-              .times = std::vector<double>(visits.size())};
+              .times = std::vector<double>(sources.size())};
   for (const CaseSample& sample : *one.samples) {
-    trend.times[sample.visit] = sample.time_ns;
-    if (sample.outcome == Outcome::failed) trend.failures.push_back(sample.visit);
+    trend.times[sample.source] = sample.time_ns;
+    if (sample.outcome == Outcome::failed) trend.failures.push_back(sample.source);
   }
   for (const Level& level : one.levels) {
     for (const std::size_t end : {level.begin, level.end - 1})
-      trend.levels.push_back({static_cast<double>(one.timed[end]->visit), std::exp(level.centre)});
+      trend.levels.push_back({static_cast<double>(one.timed[end]->source), std::exp(level.centre)});
   }
   for (const LastingChange& change : one.changes) {
-    trend.changes.push_back({static_cast<double>(change.first - visits.data()), change.after_ns,
+    trend.changes.push_back({static_cast<double>(change.first - sources.data()), change.after_ns,
                              join_nonempty({change.first->run->path, settings_text(change, false),
                                             settings_text(change, true)},
                                            "\n"),
@@ -59,13 +59,13 @@ Section history_section(const History& history, const Runs& runs) {
   std::map<const Machine*, std::size_t> calendars;
   std::size_t points = 0;
   for (const CaseHistory* one : judged) {
-    if (points += one->machine->visits.size(); points > most_trend_points) break;
+    if (points += one->machine->sources.size(); points > most_trend_points) break;
     const auto [at, is_new] = calendars.try_emplace(one->machine, calendars.size());
     section.trends.push_back(trend_of(*one, at->second));
     if (!is_new) continue;
     Calendar& calendar = section.calendars.emplace_back();
-    for (const Visit& visit : one->machine->visits)
-      calendar.emplace_back(day_of(*visit.run), visit.run->path);
+    for (const RecordedDevice& source : one->machine->sources)
+      calendar.emplace_back(day_of(*source.run), source.run->path);
   }
   if (const std::size_t rest = judged.size() - section.trends.size(); rest > 0)
     section.notes.push_back(

@@ -7,7 +7,6 @@
 #include "analysis/case_name.hpp"
 #include "analysis/link_faults.hpp"
 #include "analysis/support/ordered_groups.hpp"
-#include "analysis/verdicts/fleet_links.hpp"
 #include "tools/compare/report/sections.hpp"
 
 namespace assay::compare {
@@ -72,7 +71,7 @@ Matrix matrix_of(Result row, const std::vector<std::string>& hosts, double thres
 
 }  // namespace
 
-Section links_section(const Runs& runs, const FleetOptions& options) {
+Section links_section(const Runs& runs, const Expectations& wanted) {
   Section section{
       "Links",
       "From the sender on the left to the receiver at the top. Paler is slower, and red "
@@ -89,7 +88,7 @@ Section links_section(const Runs& runs, const FleetOptions& options) {
         chosen = &row;
     }
     for (const auto& [kernel, row] : largest) {
-      Matrix matrix = matrix_of(*row, hosts, link_threshold_in(run, options.threshold));
+      Matrix matrix = matrix_of(*row, hosts, link_threshold_in(run, wanted.case_threshold()));
       if (!matrix.cells.empty()) section.matrices.push_back(std::move(matrix));
     }
   }

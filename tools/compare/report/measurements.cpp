@@ -7,7 +7,6 @@
 #include "analysis/case_name.hpp"
 #include "analysis/support/ordered_groups.hpp"
 #include "analysis/support/wording.hpp"
-#include "analysis/verdicts/causes.hpp"
 #include "base/text.hpp"
 #include "tools/compare/report/featured.hpp"
 #include "tools/compare/report/sections.hpp"
@@ -55,11 +54,11 @@ std::vector<std::pair<std::string_view, const Result*>> headline_rows(const Plat
 }
 
 std::string summary_of(const Platform& platform) {
-  const Facts& facts = platform.device.facts;
-  const auto memory = numeric_fact(facts, "memory_bytes");
-  const auto units = numeric_fact(facts, "compute_units");
+  const DeviceState& state = platform.device.state;
+  const auto memory = state[field::memory_bytes];
+  const auto units = state[field::compute_units];
   return join_nonempty(
-      {fact(facts, "driver").empty() ? "" : "driver " + fact(facts, "driver"),
+      {state.has(field::driver) ? "driver " + state[field::driver] : "",
        memory ? format_number(*memory / 0x1p30) + " GiB" : "",
        units ? fmt::format("{:g} compute units", *units) : "",
        count_of(std::ranges::count_if(platform.cases, &Result::measured), "case") + " measured"},
@@ -196,16 +195,14 @@ Section trouble_section(const Runs& runs, const Platforms& platforms) {
   }
   for (const Platform& platform : platforms) {
     OrderedGroups<std::vector<std::string>> warned;
-    if (const std::string state = state_warning(platform.device.facts); !state.empty())
-      warned[state];
     for (const Result& result : platform.cases) {
       const std::string warning = result.texts["warning"];
       if (!warning.empty()) warned[warning].push_back(CaseName(result.name).portable());
     }
     for (const auto& [warning, names] : warned) {
       const std::string others = names.size() > 1 ? count_of(names.size() - 1, "other case") : "";
-      table.add({"warning", platform.label,
-                 names.empty() ? "" : join_nonempty({names.front(), others}, " and "), warning});
+      table.add(
+          {"warning", platform.label, join_nonempty({names.front(), others}, " and "), warning});
     }
   }
   return {.title = "Failures and warnings",

@@ -24,11 +24,11 @@ std::vector<bool> mark_latest(const Runs& runs, const History& history) {
     std::size_t last = 0;
     for (const auto& [name, samples] : machine.cases) {
       for (const CaseSample& sample : samples)
-        last = std::max(last, sample.time_ns > 0 ? sample.visit : 0);
+        last = std::max(last, sample.time_ns > 0 ? sample.source : 0);
     }
-    const double start = instant_of(*machine.visits[last].run).value_or(0) - one_sitting_seconds;
-    for (const Visit& visit : machine.visits) {
-      if (instant_of(*visit.run) >= start) latest[visit.run - runs.data()] = true;
+    const double start = instant_of(*machine.sources[last].run).value_or(0) - one_sitting_seconds;
+    for (const RecordedDevice& source : machine.sources) {
+      if (instant_of(*source.run) >= start) latest[source.run - runs.data()] = true;
     }
   }
   latest.back() = true;  // even if it found no device
@@ -91,15 +91,14 @@ void write_report(const Request& request, Runs runs, const Runs& baseline, std::
     std::erase_if(all, [](const Platform& one) { return one.cases.empty(); });
   const Platforms shown = latest_versions(all);
   const Portability roofs = assess_portability(shown, request.portability);
-  Section fleet = fleet_section(runs, request.fleet);
-  Section health = health_section(runs, fleet);
+  const Assessment assessment = assess(runs, {}, request.expectations);
   write_page(subtitle,
-             {std::move(health), std::move(history), devices_section(shown, all),
-              trouble_section(runs, all), std::move(changes), std::move(fleet),
-              links_section(runs, request.fleet), roofline_section(roofs), sweeps_section(shown),
-              stream_settings_section(shown), backends_section(shown), side_by_side_section(shown),
-              contention_section(shown), energy_section(shown), portability_section(roofs),
-              all_cases_section(all)},
+             {health_section(assessment), std::move(history), devices_section(shown, all),
+              trouble_section(runs, all), std::move(changes), fleet_section(assessment),
+              links_section(runs, request.expectations), roofline_section(roofs),
+              sweeps_section(shown), stream_settings_section(shown), backends_section(shown),
+              side_by_side_section(shown), contention_section(shown), energy_section(shown),
+              portability_section(roofs), all_cases_section(all)},
              out);
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/health/assessment.hpp"
 #include "analysis/verdicts/diff.hpp"
-#include "analysis/verdicts/fleet.hpp"
 #include "analysis/verdicts/history.hpp"
 #include "analysis/verdicts/portability.hpp"
 #include "tools/compare/report/page.hpp"
@@ -28,16 +28,18 @@ Section stream_settings_section(const Platforms& platforms);
 
 // verdicts.cpp: what the other commands conclude, with plots.
 Section changes_section(const Runs& a, const Runs& b, const DiffOptions& options);
-Section health_section(const Runs& runs, const Section& fleet);
-Section fleet_section(const Runs& runs, const FleetOptions& options);
 Section backends_section(const Platforms& platforms);
 Section portability_section(const Portability& portability);
+
+// health.cpp: the assessment of the devices, and their spread.
+Section health_section(const Assessment& assessment);
+Section fleet_section(const Assessment& assessment);
 
 // rooflines.cpp
 Section roofline_section(const Portability& portability);
 
 // links.cpp
-Section links_section(const Runs& runs, const FleetOptions& options);
+Section links_section(const Runs& runs, const Expectations& wanted);
 
 // history.cpp
 Section history_section(const History& history, const Runs& runs);

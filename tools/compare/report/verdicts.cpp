@@ -8,30 +8,12 @@
 #include "analysis/statistics.hpp"
 #include "analysis/support/ordered_groups.hpp"
 #include "analysis/support/wording.hpp"
-#include "analysis/verdicts/fleet_links.hpp"
 #include "tools/compare/documents.hpp"
+#include "tools/compare/report/most_unequal.hpp"
 #include "tools/compare/report/sections.hpp"
 
 namespace assay::compare {
 namespace {
-
-// The tables under a chart hold the rest.
-constexpr std::size_t most_rows = 30;
-
-// The entries that lie furthest from a ratio of 1, largest ratio first.
-template <class Entry, class Ratio>
-std::vector<Entry> most_unequal(std::vector<Entry> entries, const Ratio& ratio) {
-  std::ranges::stable_sort(entries, {},
-                           [&](const Entry& one) { return -std::abs(std::log(ratio(one))); });
-  entries.resize(std::min(entries.size(), most_rows));
-  std::ranges::stable_sort(entries, {}, [&](const Entry& one) { return -ratio(one); });
-  return entries;
-}
-
-std::string title_for(std::string_view what, std::size_t count) {
-  return count > most_rows ? fmt::format("{}: the {} most unequal of {}", what, most_rows, count)
-                           : std::string(what);
-}
 
 Chart changes_chart(const Diff& diff) {
   std::vector<CaseChange> timed = diff.cases;
@@ -49,41 +31,6 @@ Chart changes_chart(const Diff& diff) {
         {std::string(name_of(change.verdict)), Mark::dot, colour},
         {ratio(change), chart.row(CaseName(change.name).brief()),
          fmt::format("{}\n{}", change.name, format_change(ratio(change))), "", change.interval});
-  }
-  return chart;
-}
-
-Chart spread_chart(const std::string& kind, const std::vector<const Spread*>& spreads,
-                   const Fleet& fleet) {
-  constexpr std::size_t most_outliers = 20;
-  Chart chart{.title = title_for(kind, spreads.size()),
-              .x = {"Time over the healthy devices' time", "×", true},
-              .reference = 1};
-  for (const Spread* spread :
-       most_unequal(spreads, [](const Spread* one) { return one->times.back() / one->typical; })) {
-    const std::vector<double>& times = spread->times;
-    const double row = chart.row(CaseName(spread->case_name).portable());
-    chart.add(
-        {"healthy devices: median and range", Mark::dot, blue},
-        {1, row,
-         fmt::format("{}\n{} times from {} to {}", spread->case_name, times.size(),
-                     format_time(times.front()), format_time(times.back())),
-         "",
-         Interval{times.front() / spread->typical,
-                  *std::prev(std::ranges::upper_bound(times, spread->limit)) / spread->typical}});
-    std::size_t outliers = 0;
-    for (const Finding& finding : fleet.findings) {
-      if (!finding.ratio || finding.case_name != spread->case_name ||
-          finding.member->kind() != kind)
-        continue;
-      const auto& rank = finding.member->device.rank;
-      const std::string who = rank ? fmt::format("{}, rank {}", finding.host, *rank) : finding.host;
-      chart.add({"outlier", Mark::dot, vermilion},
-                {*finding.ratio, row,
-                 join_nonempty({who, finding.member->label(), finding.reason, finding.cause}, "\n"),
-                 outliers == 0 ? who : ""});
-      if (++outliers == most_outliers) break;
-    }
   }
   return chart;
 }
@@ -156,37 +103,6 @@ Section changes_section(const Runs& a, const Runs& b, const DiffOptions& options
   Section section = section_from("A against B", describe_diff(diff, a, b), {changes_chart(diff)});
   section.notes.emplace_back("The other sections show side B.");
   return section;
-}
-
-Section health_section(const Runs& runs, const Section& fleet) {
-  const std::vector<FleetMember> members = members_of(runs);
-  const auto is_ours = [](const FleetMember& member) { return !member.device.backend.empty(); };
-  if (!members.empty() && std::ranges::none_of(members, is_ours)) return {};
-  Document document = describe_health(judge_health(runs, members));
-  // A terminal is read from its last line, and a page from the top.
-  std::stable_partition(document.tables.begin(), document.tables.end(), [](const Table& table) {
-    return table.key == "findings" || table.key == "warnings";
-  });
-  Section section = section_from("Health", std::move(document), {});
-  // Health judges the speed of the probes alone, and the fleet that of every case.
-  if (fleet.alarming && !section.alarming) {
-    section.lead += fmt::format(". But see {}, below. {}", fleet.title, fleet.lead);
-    section.alarming = true;
-  }
-  return section;
-}
-
-Section fleet_section(const Runs& runs, const FleetOptions& options) {
-  const std::vector<FleetMember> members = members_of(runs);
-  Fleet fleet = examine_fleet(members, {}, options);
-  examine_links(runs, {}, options, fleet);
-  const auto is_rank = [](const FleetMember& member) { return member.device.rank > 0U; };
-  if (fleet.spreads.empty() && std::ranges::none_of(members, is_rank)) return {};
-  OrderedGroups<std::vector<const Spread*>> by_kind;
-  for (const Spread& spread : fleet.spreads) by_kind[spread.kind].push_back(&spread);
-  std::vector<Chart> charts;
-  for (const auto& [kind, spreads] : by_kind) charts.push_back(spread_chart(kind, spreads, fleet));
-  return section_from("Across the fleet", describe_fleet(fleet, members), charts);
 }
 
 Section backends_section(const Platforms& platforms) {

@@ -1,4 +1,4 @@
-#include "analysis/verdicts/health_references.hpp"
+#include "analysis/health/references.hpp"
 
 #include <algorithm>
 #include <array>
@@ -45,13 +45,6 @@ double reference_rate(std::string_view model, std::string_view portable_name) {
 
 bool reaches_specification(std::string_view portable_name) {
   return reference_case(portable_name).is_universal;
-}
-
-bool has_altered_kernels(const Run& run) {
-  const std::string command = fact(run.context, "assay_command_line");
-  return std::ranges::any_of(
-      std::array{"--tun", "--build-options", "--kernel"},
-      [&](const char* flag) { return command.find(flag) != std::string::npos; });
 }
 
 }  // namespace assay

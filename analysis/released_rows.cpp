@@ -1,5 +1,8 @@
-// What a row is. Those of release 1.0 do not say, so it follows from their names and labels. These
-// lists are closed: every later row states its role.
+// What a row says of itself. Rows of earlier releases say less, so the rest follows from their
+// names, messages and commands. These lists are closed: every later row states it.
+#include <algorithm>
+#include <array>
+
 #include "analysis/case_name.hpp"
 #include "analysis/result.hpp"
 #include "analysis/support/wording.hpp"
@@ -55,6 +58,26 @@ std::optional<Residence> Result::residence() const {
   if (label.find("partly in cache") != std::string::npos) return Residence::partly_cache;
   if (label.find("no bus") != std::string::npos) return Residence::unified;
   return std::nullopt;
+}
+
+Cause Result::cause(std::optional<std::size_t> rank) const {
+  if (outcome != Outcome::failed) return Cause::driver_error;
+  if (rank && rank_causes.contains(*rank)) return rank_causes.at(*rank);
+  if (texts.find("cause")) return cause_named(texts["cause"]).value_or(Cause::driver_error);
+  const std::string& text =
+      rank && rank_messages.contains(*rank) ? rank_messages.at(*rank) : message;
+  if (text.find("wrong answer") != std::string::npos) return Cause::wrong_answer;
+  return text.find("though the device answers") != std::string::npos ? Cause::too_slow
+                                                                     : Cause::driver_error;
+}
+
+bool Run::ran_as_shipped(const Result& row) const {
+  if (const std::string* setup = row.texts.find("setup")) return *setup == "shipped";
+  const auto command = context.find("assay_command_line");
+  return command == context.end() ||
+         std::ranges::none_of(std::array{"--tun", "--build-options", "--kernel"}, [&](auto* flag) {
+           return command->second.find(flag) != std::string::npos;
+         });
 }
 
 }  // namespace assay

@@ -14,7 +14,4 @@ double reference_rate(std::string_view model, std::string_view portable_name);
 /// Whether the case comes near the specified peak on any card.
 bool reaches_specification(std::string_view portable_name);
 
-/// Whether the user changed the kernels, their knobs or their compiler, so that neither applies.
-bool has_altered_kernels(const Run& run);
-
 }  // namespace assay

@@ -1,11 +1,11 @@
-#include "analysis/verdicts/fleet_links.hpp"
-
+// The findings that are no one device's: of links, of hosts that fell silent, and of whole jobs.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
 #include "analysis/case_name.hpp"
+#include "analysis/health/assessment.hpp"
 #include "analysis/link_faults.hpp"
 #include "analysis/lost_contact.hpp"
 #include "analysis/slow_devices.hpp"
@@ -16,25 +16,26 @@
 namespace assay {
 namespace {
 
-void add_link_finding(LinkFault fault, const std::string& case_name, Fleet& fleet,
+void add_link_finding(LinkFault fault, const std::string& case_name, Assessment& assessment,
                       Trouble trouble = Trouble::link) {
-  fleet.findings.push_back({.trouble = trouble,
-                            .case_name = case_name,
-                            .reason = std::move(fault.reason),
-                            .ratio = fault.ratio,
-                            .host = std::move(fault.host),
-                            .rank = fault.rank,
-                            .peer = std::move(fault.peer),
-                            .peer_rank = fault.peer_rank});
+  assessment.other_findings.push_back({.trouble = trouble,
+                                       .evidence = std::move(fault.reason),
+                                       .case_name = case_name,
+                                       .ratio = fault.ratio,
+                                       .host = std::move(fault.host),
+                                       .rank = fault.rank,
+                                       .peer = std::move(fault.peer),
+                                       .peer_rank = fault.peer_rank});
 }
 
-void check_contact(const LostContact& lost, const std::vector<std::string>& hosts, Fleet& fleet) {
+void check_contact(const LostContact& lost, const std::vector<std::string>& hosts,
+                   Assessment& assessment) {
   const auto host = [&](std::size_t rank) { return rank < hosts.size() ? hosts[rank] : ""; };
   for (const std::size_t rank : lost.dead) {
     add_link_finding({.host = host(rank),
                       .rank = rank,
                       .reason = rank_on_host(rank, hosts) + " died during the run"},
-                     "", fleet, Trouble::absent);
+                     "", assessment, Trouble::absent);
   }
   std::map<std::string, std::vector<std::size_t>> silent;
   for (const std::size_t rank : lost.silent) silent[host(rank)].push_back(rank);
@@ -42,28 +43,28 @@ void check_contact(const LostContact& lost, const std::vector<std::string>& host
     if (!name.empty() && std::ranges::count(hosts, name) == std::ssize(ranks)) {
       add_link_finding(
           {.host = name, .reason = "no other host had word of it: it or its link is down"}, "",
-          fleet);
+          assessment);
       continue;
     }
     for (const std::size_t rank : ranks) {
       add_link_finding(
           {.host = name, .rank = rank, .reason = rank_on_host(rank, hosts) + " stopped answering"},
-          "", fleet, Trouble::absent);
+          "", assessment, Trouble::absent);
     }
   }
   for (LinkFault& fault : blame_broken_links(lost.broken_links(), hosts))
-    add_link_finding(std::move(fault), "", fleet);
+    add_link_finding(std::move(fault), "", assessment);
 }
 
 void check_failure(const Result& row, const LostContact& lost,
-                   const std::vector<std::string>& hosts, Fleet& fleet) {
+                   const std::vector<std::string>& hosts, Assessment& assessment) {
   if (row.outcome != Outcome::failed || !row.failed_links.empty()) return;
   if (row.rank_messages.empty() && lost.broken.empty() && lost.silent.empty())
-    add_link_finding({.reason = "failed: " + row.message}, row.name, fleet, Trouble::failed);
+    add_link_finding({.reason = "failed: " + row.message}, row.name, assessment, Trouble::failed);
   for (const auto& [rank, message] : row.rank_messages) {
     if (lost.silent.contains(rank) || rank >= hosts.size()) continue;
     add_link_finding({.host = hosts[rank], .rank = rank, .reason = "failed: " + message}, row.name,
-                     fleet, Trouble::failed);
+                     assessment, Trouble::failed);
   }
 }
 
@@ -76,7 +77,7 @@ std::vector<double> link_times(const Result& row) {
 
 // What is slow throughout shows only against a known-good result.
 void check_against_expected(const Run& run, const Result& row, const Runs& expected,
-                            double threshold, Fleet& fleet) {
+                            double threshold, Assessment& assessment) {
   std::vector<double> good;
   for (const Run& other : expected) {
     const auto found = std::ranges::find(other.cases, row.name, &Result::name);
@@ -88,7 +89,7 @@ void check_against_expected(const Run& run, const Result& row, const Runs& expec
   const bool has_links = !row.links.empty();
   const double time = has_links ? std::ranges::min(link_times(row)) : row.time_ns;
   const double ratio = time / median(good);
-  ++fleet.times_compared;
+  ++assessment.times_compared;
   if (ratio <= (has_links ? 1 + link_threshold(row, threshold)
                           : std::max(1 + threshold, host_allowance(row))))
     return;
@@ -96,7 +97,7 @@ void check_against_expected(const Run& run, const Result& row, const Runs& expec
                                           has_links ? "even the fastest link" : "the whole job",
                                           ratio, format_time(time), format_time(median(good))),
                     .ratio = ratio},
-                   row.name, fleet, has_links ? Trouble::link : Trouble::slow);
+                   row.name, assessment, has_links ? Trouble::link : Trouble::slow);
 }
 
 // A link within a host has its like in the same place on every host that has the same devices.
@@ -118,9 +119,10 @@ class LikeHosts {
     }
   }
 
-  void examine(double threshold, Fleet& fleet) const {
+  void examine(double threshold, Assessment& assessment) const {
     std::set<std::pair<std::string, std::string>> named;
-    for (const Finding& finding : fleet.findings) named.emplace(finding.host, finding.case_name);
+    for (const Finding& finding : assessment.other_findings)
+      named.emplace(finding.host, finding.case_name);
     for (const auto& [place, all] : by_place_) {
       if (all.size() < 2) continue;
       std::vector<double> times;
@@ -137,7 +139,7 @@ class LikeHosts {
             "{})",
             link->from, link->to, ratio, link_speed(*row, link->time_ns),
             link_speed(*row, healthy.typical));
-        add_link_finding({host, link->from, host, link->to, reason, ratio}, row->name, fleet);
+        add_link_finding({host, link->from, host, link->to, reason, ratio}, row->name, assessment);
       }
     }
   }
@@ -153,67 +155,65 @@ class LikeHosts {
 };
 
 void check_links(const Result& row, const std::vector<std::string>& hosts, double threshold,
-                 std::map<std::string, std::set<std::string>>& remarks, Fleet& fleet) {
+                 std::map<std::string, std::set<std::string>>& remarks, Assessment& assessment) {
   LinkVerdict verdict = judge_links(row, hosts, threshold);
-  fleet.links_compared += verdict.compared;
-  for (LinkFault& fault : verdict.faults) add_link_finding(std::move(fault), row.name, fleet);
+  assessment.links_compared += verdict.compared;
+  for (LinkFault& fault : verdict.faults) add_link_finding(std::move(fault), row.name, assessment);
   const std::string name = CaseName(row.name).brief();
   if (!verdict.topology.empty())
     remarks["links fall into tiers, which were taken to be by design: " + verdict.topology].insert(
         name);
   for (const std::string& doubt : verdict.doubts) {
     remarks[doubt].insert(name);
-    fleet.fully_judged = false;
+    assessment.fully_judged = false;
   }
 }
 
 }  // namespace
 
 double link_threshold_in(const Run& run, double threshold) {
-  const bool is_crowded = std::ranges::any_of(devices_of(run), [](const RecordedDevice& device) {
-    return FleetMember{device}.is_short_of_cpus();
-  });
+  const bool is_crowded = std::ranges::any_of(
+      devices_of(run), [](const RecordedDevice& device) { return device.is_short_of_cpus(); });
   return is_crowded ? std::max(threshold, 2.0) : threshold;
 }
 
-void examine_links(const Runs& runs, const Runs& expected, const FleetOptions& options,
-                   Fleet& fleet) {
+void examine_links(const Runs& expected, const Expectations& wanted, Assessment& assessment) {
   LikeHosts like_hosts;
   std::map<std::string, std::set<std::string>> remarks;  // with the cases that each is about
-  for (const Run& run : runs) {
+  for (const Run* counted : assessment.records.runs) {
+    const Run& run = *counted;
     const std::vector<std::string> hosts = hosts_of(run);
     const LostContact lost = LostContact::from(run.context);
-    check_contact(lost, hosts, fleet);
-    const double threshold = link_threshold_in(run, options.threshold);
-    const bool is_crowded = threshold > options.threshold;
+    check_contact(lost, hosts, assessment);
+    const double threshold = link_threshold_in(run, wanted.case_threshold());
+    const bool is_crowded = threshold > wanted.case_threshold();
     for (const Result& row : run.cases) {
-      if (row.is_about_links()) check_failure(row, lost, hosts, fleet);
+      if (row.is_about_links()) check_failure(row, lost, hosts, assessment);
       if (row.measured() && !run.is_timed()) continue;
       if (is_crowded && !row.links.empty()) {
         remarks["ranks had less than a CPU each, so only a link 3× as slow would show"].insert(
             CaseName(row.name).brief());
-        fleet.fully_judged = false;
+        assessment.fully_judged = false;
       }
-      check_links(row, hosts, threshold, remarks, fleet);
+      check_links(row, hosts, threshold, remarks, assessment);
       if (!is_crowded && !row.links.empty()) like_hosts.add(run, row, hosts);
       if (row.measured() && (row.is_about_links() || row.role() == Role::parallel))
-        check_against_expected(run, row, expected, options.threshold, fleet);
+        check_against_expected(run, row, expected, wanted.case_threshold(), assessment);
     }
   }
-  like_hosts.examine(options.threshold, fleet);
+  like_hosts.examine(wanted.case_threshold(), assessment);
   constexpr std::size_t most_remarks = 8;
   std::size_t count = 0;
   for (const auto& [remark, cases] : remarks) {
     if (++count > most_remarks) break;
-    fleet.notes.push_back(fmt::format(
+    assessment.notes.push_back(fmt::format(
         "{}{}: {}.", *cases.begin(),
         cases.size() > 1 ? " and " + count_of(cases.size() - 1, "other case") : "", remark));
   }
   if (count > most_remarks) {
-    fleet.notes.push_back(fmt::format(
+    assessment.notes.push_back(fmt::format(
         "There are {} remarks on links in all; --filter selects cases.", remarks.size()));
   }
-  fleet.sort_findings();
 }
 
 }  // namespace assay
