@@ -1,5 +1,5 @@
 # `cpack` in the build folder makes a .deb of what `cmake --install` installs.
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples kernels results TYPE DOC)
 
 set(programs assay assay-compare)
@@ -19,9 +19,22 @@ if(HELP2MAN)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/man1 TYPE MAN)
 endif()
 
-# What a workload includes, and the package that builds a program from it.
-install(DIRECTORY base fixtures DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/assay
-        FILES_MATCHING PATTERN "*.hpp")
+# The headers that the manual names, what they include, and the package that builds a program.
+set(headers fixtures/workload.hpp fixtures/mpi/channel.hpp fixtures/opencl/device.hpp
+            fixtures/cuda/device.hpp)
+set(installed "")
+while(headers)
+  list(POP_FRONT headers header)
+  if(NOT header IN_LIST installed)
+    list(APPEND installed ${header})
+    get_filename_component(folder ${header} DIRECTORY)
+    install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/assay/${folder})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+    file(STRINGS ${header} includes REGEX "^#include \"")
+    list(TRANSFORM includes REPLACE "^#include \"(.*)\".*" "\\1")
+    list(APPEND headers ${includes})
+  endif()
+endwhile()
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/assay)
 install(EXPORT assay NAMESPACE assay:: FILE assay-targets.cmake DESTINATION ${package})
 configure_file(cmake/assay-config.cmake.in package/assay-config.cmake @ONLY)

@@ -1,8 +1,7 @@
 # What runs workloads and reports on them.
 assay_library(
   harness
-  SOURCES cli/*.cpp supervisor/*.cpp worker/*.cpp ranks/*.cpp report/*.cpp telemetry/*.cpp
-          reproducer/*.cpp tuner/*.cpp
+  SOURCES */*.cpp
   USES assay::fixtures assay::analysis
   PRIVATE benchmark::benchmark ${CMAKE_DL_LIBS}
   HEADERS_ONLY CLI11::CLI11 nlohmann_json::nlohmann_json)

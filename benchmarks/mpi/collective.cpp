@@ -133,7 +133,6 @@ void declare_all(const std::string& prefix, const char* backend, Library (*open)
         .across_ranks()
         .only_on(backend)
         .fixed_runs(5)
-        .after("network")
         .axis("bytes", sizes(16_Ki, 4_Mi, 256_Mi).swept(1_Ki, 1_Gi, 4).within(between(1, 4_Gi)));
   };
   add("allreduce", Operation::allreduce, "Gives every rank the sum of all ranks' arrays.");

@@ -86,7 +86,7 @@ class NcclCommunicator : public NonCopyable {
 
 Library open_nccl(Setup& s) {
   const SharedChannel& channel = s.channel();
-  const bool is_shared = std::ranges::max(channel->seats(), {}, &Seat::sharers).sharers > 1;
+  const bool is_shared = std::ranges::max(channel->locations(), {}, &Location::sharers).sharers > 1;
   // NCCL admits two ranks to one card only if it takes them to be on different hosts.
   if (is_shared)
     setenv("NCCL_HOSTID", fmt::format("{}-{}", host_name(), channel->rank()).c_str(), 0);

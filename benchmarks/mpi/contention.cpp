@@ -169,14 +169,15 @@ enum class Subject { download, latency };
 template <Subject subject>
 Trial against_messages(Setup& s, const Prepare& prepare_load) {
   const SharedChannel channel = s.channel();
-  const auto& seats = channel->seats();
+  const auto& locations = channel->locations();
   int devices = 0;
-  for (int rank = 0; rank < channel->size(); ++rank) devices += seats[rank].device == rank ? 1 : 0;
+  for (int rank = 0; rank < channel->size(); ++rank)
+    devices += locations[rank].device == rank ? 1 : 0;
   if (channel->size() < devices + 2) {
     throw Skip(fmt::format("needs {} ranks, one for each device and two for messages; there are {}",
                            devices + 2, channel->size()));
   }
-  const bool loads = seats[channel->rank()].device == channel->rank();
+  const bool loads = locations[channel->rank()].device == channel->rank();
   Trial load = load_for(s, loads, prepare_load);
   const Action download = run_and_wait(load, s.device());
   const PingPong ping_pong(s, s.size("message"));
@@ -185,18 +186,19 @@ Trial against_messages(Setup& s, const Prepare& prepare_load) {
     load.work = {};
     load.limit = Limit::latency;
   }
-  const auto partners = random_pairs(seats, 0);
+  const auto partners = random_pairs(locations, 0);
   for (int rank = 0; rank < channel->size(); ++rank) {
-    if (partners[rank] == Seat::none || seats[partners[rank]].host != seats[rank].host) continue;
+    if (partners[rank] == Location::none || locations[partners[rank]].host != locations[rank].host)
+      continue;
     load.label = "pairs share a host";
   }
 
   return scored(channel, load, [=](Score& score) {
-    const int partner = random_pairs(channel->seats(), ++*draws)[channel->rank()];
+    const int partner = random_pairs(channel->locations(), ++*draws)[channel->rank()];
     const bool is_subject = loads == (subject == Subject::download);
     const auto phase = [&](bool plays) {
       if (plays && loads) return keep_busy(*channel, download, is_subject);
-      if (plays && partner != Seat::none) return ping_pong.play(partner, is_subject);
+      if (plays && partner != Location::none) return ping_pong.play(partner, is_subject);
       stand_by(*channel);
       return 0.0;
     };
@@ -209,11 +211,11 @@ Trial against_messages(Setup& s, const Prepare& prepare_load) {
 
 Trial against_devices(Setup& s, const Prepare& prepare_load) {
   const SharedChannel channel = s.channel();
-  const auto turns = rival_turns(channel->seats());
+  const auto turns = rival_turns(channel->locations());
   const int own_turn = turns[channel->rank()];
   const int last_turn = *std::max_element(turns.begin(), turns.end());
-  if (last_turn == Seat::none) throw Skip("needs 2 ranks on one host; no host has more than 1");
-  const bool plays = own_turn != Seat::none;
+  if (last_turn == Location::none) throw Skip("needs 2 ranks on one host; no host has more than 1");
+  const bool plays = own_turn != Location::none;
   const Trial load = load_for(s, plays, prepare_load);
   const Action action = run_and_wait(load, s.device());
   return scored(channel, load, [=](Score& score) {
@@ -251,7 +253,6 @@ ASSAY_WORKLOADS {
       size_lists({1_Ki}, {8, 16_Ki}, {8, 1_Ki, 16_Ki}).swept(sweep).within(between(0, 1_Gi));
   declare_variant("download", "bus/download_pinned", against_messages<Subject::download>)
       .describe("How much messages between other ranks slow the transfers to a device.")
-      .after("mpi_scan")
       .axis("message", message);
   declare_variant("latency", "bus/download_pinned", against_messages<Subject::latency>)
       .describe("How much transfers to the devices slow a message between other ranks.")

@@ -38,15 +38,15 @@ class Endpoint {
   /// All ranks call it. Nobody prepares or checks while another is timing.
   void exchange(const Pairing& pairing) {
     const int partner = pairing[channel_->rank()];
-    if (partner != Seat::none) inbox_.poison();
+    if (partner != Location::none) inbox_.poison();
     channel_->barrier();
-    if (partner != Seat::none) {
+    if (partner != Location::none) {
       const bool leads_first = channel_->rank() < partner;
       leads_first ? lead(partner, 0) : follow(partner, 0);
       leads_first ? follow(partner, slots_ - messages_) : lead(partner, slots_ - messages_);
     }
     channel_->barrier();
-    if (partner != Seat::none) compare(partner);
+    if (partner != Location::none) compare(partner);
   }
 
   const char* label() const { return inbox_.label(); }
@@ -147,7 +147,7 @@ template <Measure measure>
 Trial between_hosts(Setup& s) {
   const SharedChannel channel = s.channel();
   require_two_ranks(*channel);
-  const auto schedule = std::make_shared<const Schedule>(channel->seats(), s.size("rounds"));
+  const auto schedule = std::make_shared<const Schedule>(channel->locations(), s.size("rounds"));
   const auto end = std::make_shared<Endpoint>(s, measure);
   const auto run = [=] {
     end->log.begin_run();
@@ -186,7 +186,6 @@ void in_rounds(Declaration benchmark) {
   benchmark.role(Role::link)
       .across_ranks()
       .fixed_runs(3)
-      .after("contention")
       .axis("rounds", option(16, {}, between(2, 64_Ki)));
 }
 

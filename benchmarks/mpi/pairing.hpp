@@ -4,16 +4,16 @@
 #include <cstdint>
 #include <vector>
 
-#include "fixtures/mpi/seat.hpp"
+#include "fixtures/mpi/location.hpp"
 
 namespace assay::mpi {
 
-/// For each rank its partner, or Seat::none. The first rank on each device has none, as it loads
-/// the device. Partners are on different hosts wherever the numbers allow.
-std::vector<int> random_pairs(const std::vector<Seat>& seats, std::uint64_t draw);
+/// For each rank its partner, or Location::none. The first rank on each device has none, as it
+/// loads the device. Partners are on different hosts wherever the numbers allow.
+std::vector<int> random_pairs(const std::vector<Location>& locations, std::uint64_t draw);
 
-/// For each rank its turn among the rivals of its host, or Seat::none. The rivals are the first
+/// For each rank its turn among the rivals of its host, or Location::none. The rivals are the first
 /// rank on each device, on hosts with several; or, if no host has, a host's first two ranks.
-std::vector<int> rival_turns(const std::vector<Seat>& seats);
+std::vector<int> rival_turns(const std::vector<Location>& locations);
 
 }  // namespace assay::mpi

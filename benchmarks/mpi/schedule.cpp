@@ -45,11 +45,12 @@ HostOrder shuffled(std::size_t hosts, std::size_t round) {
 
 }  // namespace
 
-Schedule::Schedule(const std::vector<Seat>& seats, std::size_t most_rounds)
-    : crosses_hosts_(seats.front().host != std::ranges::max(seats, {}, &Seat::host).host) {
+Schedule::Schedule(const std::vector<Location>& locations, std::size_t most_rounds)
+    : crosses_hosts_(locations.front().host !=
+                     std::ranges::max(locations, {}, &Location::host).host) {
   std::map<int, std::size_t> numbers;
-  for (int rank = 0; rank < std::ssize(seats); ++rank) {
-    const int key = crosses_hosts_ ? seats[rank].host : rank;
+  for (int rank = 0; rank < std::ssize(locations); ++rank) {
+    const int key = crosses_hosts_ ? locations[rank].host : rank;
     host_of_rank_.push_back(numbers.emplace(key, numbers.size()).first->second);
     ranks_of_host_.resize(numbers.size());
     ranks_of_host_[host_of_rank_.back()].push_back(rank);
@@ -72,7 +73,7 @@ void Schedule::add_round(const HostOrder& hosts_in_pairs) {
     const auto& right = ranks_of_host_[hosts_in_pairs[i + 1]];
     for (std::size_t turn = 0; turn < std::max(left.size(), right.size()); ++turn) {
       if (first + turn == pairings_.size())
-        pairings_.emplace_back(host_of_rank_.size(), Seat::none);
+        pairings_.emplace_back(host_of_rank_.size(), Location::none);
       const int one = left[turn % left.size()];
       const int other = right[turn % right.size()];
       pairings_[first + turn][one] = other;
@@ -85,7 +86,7 @@ bool Schedule::fit(std::size_t one, std::size_t other, std::vector<Pairing>& pai
   for (Pairing& pairing : pairings) {
     const auto is_free = [&](std::size_t rank) {
       return std::ranges::all_of(ranks_of_host_[host_of_rank_[rank]],
-                                 [&](int mate) { return pairing[mate] == Seat::none; });
+                                 [&](int mate) { return pairing[mate] == Location::none; });
     };
     if (pairing[one] == static_cast<int>(other)) return false;
     if (!is_free(one) || !is_free(other)) continue;
@@ -122,7 +123,7 @@ void Schedule::pair_with_passed(const Links& links, double limit,
 std::vector<Pairing> Schedule::retests(Links links) const {
   if (links.size() <= 2) return {};
   std::ranges::stable_sort(links, std::greater(), &Link::time_ns);
-  const Pairing nobody(host_of_rank_.size(), Seat::none);
+  const Pairing nobody(host_of_rank_.size(), Location::none);
   // The fast quarter sets the limit, since one slow host of four has half the links.
   const double limit = suspect_ratio * links[links.size() * 3 / 4].time_ns;
   std::vector<Pairing> again(retest_pairings, nobody);

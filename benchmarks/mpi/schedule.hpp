@@ -5,18 +5,18 @@
 #include <vector>
 
 #include "base/link.hpp"
-#include "fixtures/mpi/seat.hpp"
+#include "fixtures/mpi/location.hpp"
 
 namespace assay::mpi {
 
-/// For each rank its partner, or Seat::none. A host has one pair at a time, so that its ranks do
-/// not compete for an adapter.
+/// For each rank its partner, or Location::none. A host has one pair at a time, so that its ranks
+/// do not compete for an adapter.
 using Pairing = std::vector<int>;
 
 class Schedule {
  public:
   /// If the ranks are all on one host, each counts as a host.
-  Schedule(const std::vector<Seat>& seats, std::size_t most_rounds);
+  Schedule(const std::vector<Location>& locations, std::size_t most_rounds);
 
   bool crosses_hosts() const { return crosses_hosts_; }
   bool covers_all_pairs() const { return covers_all_pairs_; }

@@ -270,7 +270,6 @@ ASSAY_WORKLOAD("mpi_stencil2d/overlapped", overlapped, f32, f64)
     .describe("A nine-point stencil over the ranks, which trade halos while they update the rest.")
     .role(Role::parallel)
     .across_ranks()
-    .after("stability")
     .with(stencil2d::size_axis)
     .axis("steps", option(1, {1, 4}, between(1, 16)))
     .with(stencil2d::register_knobs);

@@ -86,7 +86,6 @@ ASSAY_WORKLOAD("mpi_reduction/allreduce", allreduce, f32, f64)
     .describe("Sums an array that is spread over the ranks' devices.")
     .role(Role::parallel)
     .across_ranks()
-    .after("mpi_stencil2d")
     .with(reduction::size_axis)
     .with(reduction::knobs);
 
@@ -94,7 +93,6 @@ ASSAY_WORKLOAD("mpi_scan/exscan", exscan, f32, f64)
     .describe("Inclusive prefix sums of an array that is spread over the ranks' devices.")
     .role(Role::parallel)
     .across_ranks()
-    .after("mpi_reduction")
     .with(reduction::size_axis)
     .with(reduction::knobs)
     .with(scan::knobs);

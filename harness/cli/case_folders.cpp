@@ -23,14 +23,15 @@ void claim_case_folders(const Options& options) {
   claim("--reproducer", options.reproducer);
 }
 
-std::string case_folder(const std::string& root, const std::string& case_name, const Place& place) {
+std::string case_folder(const std::string& root, const std::string& case_name,
+                        std::optional<std::size_t> rank) {
   if (root.empty()) return "";
   std::string path = root.ends_with('/') ? root : root + "/";
   // Without ':', which would make tar and scp take the folder for a host.
   for (const char c : case_name.substr(0, case_name.rfind("/manual_time"))) {
     if (c != ':') path += std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' ? c : '-';
   }
-  return place.is_job ? fmt::format("{}-rank{}", path, place.rank) : path;
+  return rank ? fmt::format("{}-rank{}", path, *rank) : path;
 }
 
 }  // namespace assay

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "harness/cli/options.hpp"
-#include "harness/ranks/communicator.hpp"
 
 namespace assay {
 
@@ -10,6 +9,7 @@ namespace assay {
 void claim_case_folders(const Options& options);
 
 /// "ROOT/opencl-stream-triad-f32-n4096", and then "-rank2" in a job. Empty if `root` is.
-std::string case_folder(const std::string& root, const std::string& case_name, const Place& place);
+std::string case_folder(const std::string& root, const std::string& case_name,
+                        std::optional<std::size_t> rank);
 
 }  // namespace assay

@@ -173,11 +173,6 @@ std::vector<Devices> all_cards(const Discovery& found) {
   return by_card(gpus.empty() ? found.devices : gpus);
 }
 
-bool suits_large_sizes(const DeviceInfo& device) {
-  return device.kind == DeviceKind::gpu && !device.shares_host_memory &&
-         device.memory_bytes >= 15'000'000'000;
-}
-
 std::string device_table(const Discovery& found) {
   std::size_t name_width = 4;
   std::size_t driver_width = 6;

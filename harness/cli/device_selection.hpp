@@ -37,9 +37,6 @@ std::vector<std::vector<DeviceInfo>> select_cards(const Discovery& found,
 /// Every GPU, or else every OpenCL device.
 std::vector<std::vector<DeviceInfo>> all_cards(const Discovery& found);
 
-/// `small` or `large`.
-bool suits_large_sizes(const DeviceInfo& device);
-
 /// The table of `--list-devices`.
 std::string device_table(const Discovery& found);
 

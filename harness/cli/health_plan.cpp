@@ -1,22 +1,14 @@
 #include "harness/cli/health_plan.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace assay {
 namespace {
 
-// One case for the bus each way, for memory, and for each arithmetic unit.
-constexpr std::array<std::string_view, 11> quick_families{
-    "bus/download_pinned", "bus/readback_pinned",  "stream/triad/f32", "flops/fma/f32",
-    "flops/fma/f64",       "flops/fma/f16",        "flops/fma/i32",    "flops/dot/i8",
-    "flops/special/f32",   "stability/arithmetic", "stability/memory"};
-
 bool is_health_case(const Benchmark& benchmark, bool has_time, bool has_nvidia_card) {
-  const std::string family = benchmark.family();
-  if (family.starts_with("flops/tensor/")) return has_nvidia_card;
-  if (family == "stability/power") return has_time;
-  return std::ranges::count(quick_families, family) > 0;
+  const InHealthCheck when = benchmark.in_health_check;
+  return when == InHealthCheck::always || (when == InHealthCheck::given_time && has_time) ||
+         (when == InHealthCheck::on_nvidia && has_nvidia_card);
 }
 
 // The clock's gauge reads low in the cases that follow a hot one, and would excuse a loss there.
@@ -24,12 +16,6 @@ void put_coolest_first(std::vector<Case>& cases) {
   std::ranges::stable_sort(cases, {}, [](const Case& one) {
     return std::pair(one.benchmark->role == Role::stress, one.benchmark->rest_seconds);
   });
-}
-
-bool suits_references(const Options& options, SizeSet size) {
-  return size == SizeSet::large && options.tuning.overrides.empty() && !options.tuning.for_cpu &&
-         options.tuning_path.empty() && options.build_options.empty() &&
-         options.kernels_path.empty() && options.kernel_binaries.empty();
 }
 
 template <class OfBackend>
@@ -67,9 +53,7 @@ std::vector<Case> health_cases(const std::vector<Benchmark>& benchmarks, Selecti
 }
 
 std::vector<Case> probes_before_stress(const std::vector<Benchmark>& benchmarks,
-                                       Selection selection, const Options& options,
-                                       bool has_nvidia_card) {
-  if (options.expected.empty() && !suits_references(options, selection.size)) return {};
+                                       Selection selection, bool has_nvidia_card) {
   selection.axes.clear();
   std::vector<Case> cases = select_cases(benchmarks, selection);
   std::erase_if(cases, [&](const Case& one) {

@@ -14,11 +14,10 @@ std::vector<DeviceInfo> health_device(std::vector<DeviceInfo> card);
 std::vector<Case> health_cases(const std::vector<Benchmark>& benchmarks, Selection selection,
                                const Options& options, bool has_nvidia_card);
 
-/// The probes of memory's and each unit's speed that `selection` gives, on one back end; none if
-/// nothing could judge them. Straight after the tests, a sound H100's memory reads 13% slow.
+/// The probes of memory's and each unit's speed that `selection` gives, on one back end. They come
+/// first, since straight after the tests a sound H100's memory reads 13% slow.
 std::vector<Case> probes_before_stress(const std::vector<Benchmark>& benchmarks,
-                                       Selection selection, const Options& options,
-                                       bool has_nvidia_card);
+                                       Selection selection, bool has_nvidia_card);
 
 /// Why a host that should have a GPU has none to test; empty if it has, or never had one.
 std::string missing_gpu(const Discovery& found);

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "analysis/result_files.hpp"
@@ -31,7 +32,8 @@ void apply_health(const Switches& switches, Options& o) {
         "--health goes with neither --stress nor --check-only; --health=DURATION tests for longer");
   }
   if (o.health && o.command == Command::run && o.devices.empty()) o.wants_all_devices = true;
-  if (o.reply.empty()) o.expected = read_runs(switches.expected_paths);
+  if (o.reply.empty()) o.judging.expected = read_runs(switches.expected_paths);
+  if (o.has_probes()) o.judging.purpose = o.health ? Purpose::health_check : Purpose::burn_in;
 }
 
 void apply_tuning(Options& o) {
@@ -93,6 +95,13 @@ Tuning Options::tuning_for(const std::string& case_name) const {
   if (tuning.for_cpu && tuning.for_cpu != both.for_cpu) return tuning;
   for (const auto& [key, value] : tuning.overrides) both.overrides[key] = value;
   return both;
+}
+
+bool Options::runs_as_shipped(const Case& which) const {
+  const Tuning given = tuning_for(which.name());
+  const auto is_set = [&](const Knob& knob) { return given.overrides.contains(knob.key); };
+  return !given.for_cpu && std::ranges::none_of(which.benchmark->knobs, is_set) &&
+         build_options.empty() && kernels.edited.empty() && kernel_binaries.empty();
 }
 
 std::vector<std::string> Options::build_options_for(const std::string& backend,

@@ -7,10 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "fixtures/workload/params.hpp"
+#include "harness/cli/cases.hpp"
 #include "harness/cli/kernel_folder.hpp"
 #include "harness/cli/tuning_file.hpp"
 #include "harness/report/format.hpp"
+#include "harness/report/run_verdict.hpp"
 
 namespace assay {
 
@@ -75,8 +76,7 @@ struct Options {
   std::optional<double> stress_memory_share;
   bool health = false;
   std::optional<double> health_seconds;
-  /// Known-good results, read from --expect.
-  Runs expected;
+  Judging judging;
   std::size_t expected_devices = 0;
   bool energy = false;
   std::optional<double> rated_watts;
@@ -88,10 +88,13 @@ struct Options {
 
   /// What --tuning has for the case, and over it what --tune says.
   Tuning tuning_for(const std::string& case_name) const;
+  /// With no other kernels, knobs or compiler options than assay's own.
+  bool runs_as_shipped(const Case& which) const;
   /// When both back ends run, an option in one compiler's own style goes to that compiler alone.
   std::vector<std::string> build_options_for(const std::string& backend, bool both_run) const;
   /// Whether any timed cases are the brief probes of --health.
   bool has_probes() const { return health || stress_seconds; }
+  bool is_quick_check() const { return health && !health_seconds; }
   /// Of all the stability tests. Each makes its first round whole, however short the time.
   double stability_seconds() const {
     return stress_seconds.value_or(health_seconds.value_or(0.01));

@@ -45,7 +45,7 @@ void refuse_unknown_knobs(const Tuning& tuning, const std::vector<Benchmark>& be
 void check_tuning(const Options& options, Plan& plan) {
   KnobValues unused = options.tuning.overrides;
   for (const DeviceInfo& device : plan.devices) {
-    for (const Case& selected : plan.all_cases()) {
+    for (const Case& selected : plan.cases) {
       if (selected.backend != device.backend) continue;
       try {
         for (const Params params = selected.params(device, options.tuning_for(selected.name()));
@@ -94,13 +94,7 @@ void keep_tunable_cases(Plan& plan) {
 
 }  // namespace
 
-std::vector<Case> Plan::all_cases() const {
-  std::vector<Case> all = probes;
-  all.insert(all.end(), cases.begin(), cases.end());
-  return all;
-}
-
-Plan make_plan(const Options& options, const TeamDevices& team,
+Plan make_plan(const Options& options, const CommonGround& team,
                const std::vector<DeviceInfo>& devices, const std::vector<Benchmark>& benchmarks,
                bool has_nvidia_card) {
   refuse_unknown_knobs(options.tuning, benchmarks);
@@ -112,11 +106,13 @@ Plan make_plan(const Options& options, const TeamDevices& team,
             .cases = options.health ? health_cases(benchmarks, selection, options, has_nvidia_card)
                                     : cases_for(options, selection, benchmarks),
             .devices = devices};
-  if (options.stress_seconds && options.command == Command::run)
-    plan.probes = probes_before_stress(benchmarks, selection, options, has_nvidia_card);
+  if (options.stress_seconds && options.command != Command::list_knobs) {
+    const std::vector<Case> probes = probes_before_stress(benchmarks, selection, has_nvidia_card);
+    plan.cases.insert(plan.cases.begin(), probes.begin(), probes.end());
+  }
   if (options.command == Command::autotune) keep_tunable_cases(plan);
   std::erase_if(plan.devices, [&](const DeviceInfo& device) {
-    return std::ranges::count(plan.all_cases(), device.backend, &Case::backend) == 0;
+    return std::ranges::count(plan.cases, device.backend, &Case::backend) == 0;
   });
   check_tuning_file(options, plan);
   check_tuning(options, plan);

@@ -3,30 +3,32 @@
 
 #include "harness/cli/cases.hpp"
 #include "harness/cli/options.hpp"
-#include "harness/ranks/team.hpp"
 
 namespace assay {
 
 struct Plan {
   SizeSet size = SizeSet::tiny;
   std::vector<Case> cases;
-  /// Of speed, before the cases of --stress. They get no rows, where scripts expect `errors`.
-  std::vector<Case> probes;
   /// Those that at least one case uses.
   std::vector<DeviceInfo> devices;
   std::vector<std::string> warnings;
   /// What has gone wrong already, and fails the run.
   std::vector<std::string> faults;
-  /// For --health: why this member runs on its CPU in place of a GPU.
+  /// For --health: why this rank runs on its CPU in place of a GPU.
   std::string missing_gpu;
-
-  /// The probes, and then the cases.
-  std::vector<Case> all_cases() const;
 };
 
-/// The size and the cases follow from `team`, so they are the same on every member. The cases
-/// point into `benchmarks`. `has_nvidia_card` is about any member.
-Plan make_plan(const Options& options, const TeamDevices& team,
+/// What the devices of all ranks can run.
+struct CommonGround {
+  /// Those on which at least one rank has a device.
+  std::vector<std::string> backends;
+  /// Whether every rank's share of its device suits `--size=large`.
+  bool suits_large = true;
+};
+
+/// The size and the cases follow from `team`, so they are the same on every rank. The cases
+/// point into `benchmarks`. `has_nvidia_card` is about any rank.
+Plan make_plan(const Options& options, const CommonGround& team,
                const std::vector<DeviceInfo>& devices, const std::vector<Benchmark>& benchmarks,
                bool has_nvidia_card = false);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analysis/support/escape.hpp"
 #include "analysis/support/wording.hpp"
 
@@ -41,7 +43,10 @@ std::string rerun_command(const Options& options, const Plan& plan, const Case& 
   add("size", to_string(plan.size));
   for (std::size_t i = 0; i < which.point.size(); ++i) {
     const Axis& axis = which.benchmark->axes[i];
-    if (options.axes.contains(axis.key)) add("axis", axis.key + "=" + axis.spell(which.point[i]));
+    if (options.axes.contains(axis.key) ||
+        (options.health && std::ranges::count(axis.values(plan.size), which.point[i]) == 0 &&
+         !axis.optional))
+      add("axis", axis.key + "=" + axis.spell(which.point[i]));
   }
   add("tune", tuning_of(which, options.tuning_for(which.name())));
   add("build-options",

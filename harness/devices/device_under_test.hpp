@@ -5,7 +5,7 @@
 #include <set>
 
 #include "harness/cli/cases.hpp"
-#include "harness/supervisor/workers.hpp"
+#include "harness/devices/workers.hpp"
 #include "harness/telemetry/monitor.hpp"
 
 namespace assay {
@@ -29,7 +29,7 @@ class DeviceUnderTest {
   Reply ask(const Request& request, std::shared_ptr<mpi::Channel> channel = {});
 
   /// For a worker that prepares the case without the device.
-  Request dry_request(Operation operation, const Case& which) const;
+  DryCase dry_case(const Case& which) const;
   /// Writes a reproducer if the case has failed here, and returns what to tell the user. It takes a
   /// worker of its own, which loads no driver.
   std::string write_reproducer(const Case& which, const std::string& folder);
@@ -42,18 +42,18 @@ class DeviceUnderTest {
 
   const DeviceInfo info;
   Monitor monitor;
-  /// The members of the team that use the device, this one included.
+  /// The ranks of the team that use the device, this one included.
   std::size_t sharers = 1;
   /// The same card through the other back end, if it admits only one of them at a time.
-  DeviceUnderTest* rival = nullptr;
+  DeviceUnderTest* exclusive_twin = nullptr;
   /// The last audit of its clock failed.
   bool clock_was_false = false;
   /// What the user is told once, when it is first set: that its clock is false, and that it could
   /// not be opened again.
   std::string clock_diagnosis, loss;
-  /// The message of each case that has failed here, but for a false clock, which no reproducer
+  /// Each case that has failed here, but for a false clock, which no reproducer
   /// would show.
-  std::map<std::string, std::string> failures;
+  std::map<std::string, Failure> failures;
   /// Of each case whose defaults did not fit.
   std::map<std::string, KnobValues> fitted_knobs;
   /// By case.
@@ -65,13 +65,13 @@ class DeviceUnderTest {
   std::string kernel_hash_;
   std::unique_ptr<WorkerLink> worker_;
   bool is_local_ = false;
-  Reply opened_;
+  Opened opened_;
   /// Of all its workers, since a driver loads some only when it needs them.
   std::set<std::string> libraries_;
   double seconds_left_ = 0;
 };
 
-/// One member's devices, by back end.
+/// One rank's devices, by back end.
 using DevicesUnderTest = std::map<std::string, DeviceUnderTest>;
 
 /// Null if there is none.

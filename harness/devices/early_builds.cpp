@@ -1,4 +1,4 @@
-#include "harness/supervisor/early_builds.hpp"
+#include "harness/devices/early_builds.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -6,7 +6,7 @@
 #include <future>
 #include <mutex>
 
-#include "base/text.hpp"
+#include "analysis/support/wording.hpp"
 #include "fixtures/device/host.hpp"
 
 namespace assay {
@@ -64,26 +64,23 @@ class Backlog {
 
   // This and `build` say whether the process can go on.
   bool list_programs(const Case& which, WorkerLink& builder) {
-    const Reply reply =
-        builder.ask(device_->dry_request(Operation::list_programs, which), patience_);
+    const Reply reply = builder.ask(request::ListPrograms{device_->dry_case(which)}, patience_);
     const std::lock_guard lock(mutex_);
-    for (const ProgramSource& source : reply.programs) {
+    for (const ProgramSource& source : reply.as<std::vector<ProgramSource>>()) {
       const auto [entry, is_new] = programs_.try_emplace(source.key(), WantedProgram{source});
       entry->second.cases.push_back(which.name());
       if (is_new) waiting_.emplace(source.text.size(), &entry->second);
     }
     ++cases_listed_;
     changed_.notify_all();
-    return reply.cause != Cause::worker_lost;
+    return !reply.has_lost_worker();
   }
 
   bool build(WantedProgram& program, WorkerLink& builder) const {
-    Reply reply = builder.ask(
-        {.operation = Operation::build_early, .device = device_->info, .program = program.source},
-        patience_);
-    if (reply.outcome == Outcome::measured) program.built = std::move(reply.early_build);
-    if (reply.cause == Cause::worker_lost) program.loss = reply.message;
-    return reply.outcome != Outcome::failed || reply.cause == Cause::build_error;
+    const Reply reply = builder.ask(request::BuildEarly{device_->info, program.source}, patience_);
+    if (reply.outcome == Outcome::measured) program.built = reply.as<EarlyBuild>();
+    if (reply.has_lost_worker()) program.loss = reply.failure.message;
+    return reply.outcome != Outcome::failed || reply.failure.cause == Cause::build_error;
   }
 
   /// The longest text, so that the builders end together. Null once no more can come.

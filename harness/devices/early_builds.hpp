@@ -2,7 +2,7 @@
 // drivers let only one thread of a process compile at a time.
 #pragma once
 
-#include "harness/supervisor/device_under_test.hpp"
+#include "harness/devices/device_under_test.hpp"
 
 namespace assay {
 

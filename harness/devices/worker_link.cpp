@@ -1,4 +1,4 @@
-#include "harness/supervisor/worker_link.hpp"
+#include "harness/devices/worker_link.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -22,27 +22,17 @@ namespace {
 constexpr std::size_t most_last_lines = 6;
 constexpr std::size_t most_last_bytes = 1000;
 
-const char* phase_of(Operation operation) {
-  switch (operation) {
-    case Operation::list_devices:
-      return "listing";
-    case Operation::open:
-    case Operation::find_room:
-    case Operation::prepare:
-    case Operation::list_programs:
-      return "set-up";
-    case Operation::build_early:
-      return "build";
-    case Operation::conclude:
-    case Operation::check:
-      return "check";
-    case Operation::release:
-      return "release";
-    case Operation::record:
-      return "recording";
-    default:
-      return "launch";
-  }
+const char* phase_of(const Request& asked) {
+  using namespace request;
+  const auto is = [&]<class... Kinds>(Kinds...) {
+    return (std::holds_alternative<Kinds>(asked) || ...);
+  };
+  if (is(ListDevices())) return "listing";
+  if (is(Open(), FindRoom(), request::Prepare(), ListPrograms())) return "set-up";
+  if (is(BuildEarly())) return "build";
+  if (is(Conclude(), Check())) return "check";
+  if (is(Release())) return "release";
+  return is(Record()) ? "recording" : "launch";
 }
 
 /// The two ends of a socket: the supervisor's and the worker's.
@@ -86,17 +76,17 @@ class WorkerProcess final : public WorkerLink {
   void dismiss() override { shutdown(messages_.ours(), SHUT_WR); }
 
   void send(const Request& request, std::shared_ptr<mpi::Channel> /*channel*/) override {
-    if (request.operation == Operation::prepare) {
+    if (std::holds_alternative<request::Prepare>(request)) {
       pass_on_output();
       last_words_.clear();
     }
-    operation_ = request.operation;
+    phase_ = phase_of(request);
     send_message(messages_.ours(), request);
   }
 
   Reply receive(double seconds) override {
     const double deadline = host_seconds() + seconds;
-    const char* phase = phase_of(operation_);
+    const char* phase = phase_;
     while (process_) {
       std::array<pollfd, 2> waits{
           {{messages_.ours(), POLLIN}, {output_is_open_ ? output_.ours() : -1, POLLIN}}};
@@ -106,19 +96,19 @@ class WorkerProcess final : public WorkerLink {
         const auto reply = receive_message<Reply>(messages_.ours());
         if (!reply) break;
         if (!reply->is_building) return *reply;
-        phase = *reply->is_building ? "build" : phase_of(operation_);
+        phase = *reply->is_building ? "build" : phase_;
       } else if (process_->has_ended()) {
         break;
       } else if (host_seconds() > deadline) {
         end(0);
         return lost(
             fmt::format("timed out during the {}; the device may hang, or raise --timeout", phase),
-            phase);
+            Cause::hang, phase);
       }
     }
     return lost(fmt::format("the worker {} during the {}",
                             process_ ? end(longest_worker_exit) : "had ended", phase),
-                phase);
+                Cause::crash, phase);
   }
 
  private:
@@ -158,21 +148,18 @@ class WorkerProcess final : public WorkerLink {
     return how;
   }
 
-  Reply lost(std::string message, const char* phase) const {
+  Reply lost(std::string message, Cause cause, const char* phase) const {
     std::vector<std::string> lines = split(trimmed(last_words_), '\n');
     lines.erase(lines.begin(),
                 lines.end() - static_cast<std::ptrdiff_t>(std::min(lines.size(), most_last_lines)));
     if (!lines.front().empty()) message += "\nthe driver's last words: " + join(lines, "\n");
-    return {.outcome = Outcome::failed,
-            .message = std::move(message),
-            .cause = Cause::worker_lost,
-            .figures = {.texts = {{"phase", phase}}}};
+    return {Outcome::failed, {std::move(message), cause, phase}};
   }
 
   SocketPair messages_, output_;
   bool output_is_open_ = true;
   std::unique_ptr<ChildProcess> process_;
-  Operation operation_ = Operation::list_devices;
+  const char* phase_ = "";
   std::string last_words_;
 };
 

@@ -12,7 +12,7 @@ class WorkerLink : public NonCopyable {
  public:
   /// A channel can only be given to a worker in this process.
   virtual void send(const Request& request, std::shared_ptr<mpi::Channel> channel) = 0;
-  /// If the worker ends or takes longer than this, the reply says so, with Cause::worker_lost.
+  /// If the worker ends or takes longer than this, the reply says that it is lost.
   virtual Reply receive(double seconds) = 0;
   /// Lets it begin to end, which the destructor waits for.
   virtual void dismiss() {}

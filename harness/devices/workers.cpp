@@ -1,4 +1,4 @@
-#include "harness/supervisor/workers.hpp"
+#include "harness/devices/workers.hpp"
 
 #include <algorithm>
 
@@ -7,20 +7,20 @@ namespace {
 
 // When a card falls off the bus, the next one takes its number.
 Reply failed_unless_listed(const DeviceInfo& device, Reply listing) {
-  const auto& [now, problem] = listing.inventory;
+  const auto [now, problem] = listing.as<Backend::Inventory>();
   const bool is_listed = std::any_of(now.begin(), now.end(), [&](const DeviceInfo& one) {
     return one.index == device.index && one.name == device.name && one.uuid == device.uuid &&
            one.pci_address == device.pci_address;
   });
   if (is_listed || listing.outcome != Outcome::measured) return listing;
-  return {Outcome::failed, problem.empty() ? "its driver no longer lists it" : problem};
+  return {Outcome::failed, {problem.empty() ? "its driver no longer lists it" : problem}};
 }
 
 }  // namespace
 
 std::unique_ptr<WorkerLink> Workers::start(const std::string& backend, bool is_local) const {
   auto worker = is_local ? start_local_worker(suite_) : start_worker_process();
-  worker->send({Operation::list_devices, {.backend = backend}}, {});
+  worker->send(request::ListDevices{backend}, {});
   return worker;
 }
 
@@ -33,9 +33,9 @@ Discovery Workers::discover() {
   std::vector<std::string> crashes;
   for (auto& [backend, inventory] : inventories) {
     const Reply reply = idle_[backend]->receive(options_->housekeeping_seconds());
-    inventory = reply.inventory;
-    if (reply.outcome != Outcome::measured) inventory.problem = reply.message;
-    if (reply.cause == Cause::worker_lost) crashes.push_back(backend + ": " + reply.message);
+    inventory = reply.as<Backend::Inventory>();
+    if (reply.outcome != Outcome::measured) inventory.problem = reply.failure.message;
+    if (reply.has_lost_worker()) crashes.push_back(backend + ": " + reply.failure.message);
     if (inventory.devices.empty()) idle_.erase(backend);
   }
   Discovery found = combine_inventories(inventories);
@@ -60,7 +60,7 @@ std::unique_ptr<WorkerLink> Workers::open(const DeviceInfo& device, const Device
     reply = failed_unless_listed(device, worker->receive(seconds));
     if (reply.outcome != Outcome::measured) return nullptr;
   }
-  reply = worker->ask({Operation::open, device, settings}, seconds);
+  reply = worker->ask(request::Open{device, settings}, seconds);
   return reply.outcome == Outcome::measured ? std::move(worker) : nullptr;
 }
 
@@ -72,13 +72,13 @@ std::vector<std::unique_ptr<WorkerLink>> Workers::open_several(const DeviceInfo&
   std::vector<std::unique_ptr<WorkerLink>> workers(count);
   const auto keep_if_sound = [&](std::unique_ptr<WorkerLink>& worker, const Reply& reply) {
     if (reply.outcome == Outcome::measured) return;
-    problem = reply.message;
+    problem = reply.failure.message;
     worker.reset();
   };
   for (auto& worker : workers) worker = start(device.backend, /*is_local=*/false);
   for (auto& worker : workers) {
     keep_if_sound(worker, failed_unless_listed(device, worker->receive(seconds)));
-    if (worker) worker->send({Operation::open, device, settings}, {});
+    if (worker) worker->send(request::Open{device, settings}, {});
   }
   for (auto& worker : workers) {
     if (worker) keep_if_sound(worker, worker->receive(seconds));

@@ -3,7 +3,7 @@
 
 #include "harness/cli/device_selection.hpp"
 #include "harness/cli/options.hpp"
-#include "harness/supervisor/worker_link.hpp"
+#include "harness/devices/worker_link.hpp"
 
 namespace assay {
 

@@ -29,13 +29,12 @@ void note_devices(const std::vector<RecordedDevice>& devices, std::vector<std::s
   std::map<std::string, double> most;
   for (const RecordedDevice& one : devices) {
     used[{one.host, one.backend}].insert(one.identity());
-    most[one.name()] =
-        std::max(most[one.name()], numeric_fact(one.facts, "like_devices").value_or(0));
+    most[one.name()] = std::max(most[one.name()], one.state[field::like_devices].value_or(0));
   }
   Remarks unused;
   Remarks fewer;
   for (const RecordedDevice& one : devices) {
-    const auto seen = numeric_fact(one.facts, "like_devices");
+    const auto seen = one.state[field::like_devices];
     const auto count = static_cast<double>(used[{one.host, one.backend}].size());
     if (!seen) continue;
     if (count < *seen)
@@ -52,11 +51,10 @@ void note_devices(const std::vector<RecordedDevice>& devices, std::vector<std::s
 
 std::vector<std::string> placement_notes(const Run& job, const std::string& out_path) {
   const std::vector<std::string> hosts = hosts_of(job);
-  std::vector<RecordedDevice> devices;
-  for (const std::string_view backend : backend_names) {
-    const Run of_backend{.context = {{fmt::format("{}_device", backend), ""}}, .ranks = job.ranks};
-    for (RecordedDevice& device : devices_of(of_backend)) devices.push_back(std::move(device));
-  }
+  Run on_every_backend{.ranks = job.ranks};
+  for (const std::string_view backend : backend_names)
+    on_every_backend.context[fmt::format("{}_device", backend)] = "";
+  const std::vector<RecordedDevice> devices = devices_of(on_every_backend);
   Remarks namesakes;
   Remarks far;
   Remarks crowded;
@@ -66,14 +64,14 @@ std::vector<std::string> placement_notes(const Run& job, const std::string& out_
       namesakes.emplace(plain_host_name(one.host),
                         "is the name of several hosts, which fleet numbers: " + rank);
     }
-    if (one.facts.contains("bound_cpus")) {
+    if (one.state.has(field::bound_cpus)) {
       far[rank] = fmt::format(
           "is bound to CPUs {}, but its device is near CPUs {}, so its transfers will be slower",
-          fact(one.facts, "bound_cpus"), fact(one.facts, "near_cpus"));
+          one.state[field::bound_cpus], one.state[field::near_cpus]);
     }
-    if (one.facts.contains("ranks_per_cpu")) {
+    if (one.is_short_of_cpus()) {
       crowded[one.host] = fmt::format("has {} ranks for each CPU, which slows what the host does",
-                                      fact(one.facts, "ranks_per_cpu"));
+                                      one.state[field::ranks_per_cpu].value_or(1));
     }
   }
   std::vector<std::string> notes;

@@ -6,11 +6,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "analysis/message.hpp"
-#include "analysis/slow_devices.hpp"
+#include "analysis/health/assessment.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/support/wording.hpp"
 #include "harness/ranks/link_reducer.hpp"
+#include "harness/ranks/message.hpp"
 
 namespace assay {
 namespace {
@@ -31,6 +31,9 @@ void explain(const Roster& roster, const std::string& backend, const Parts& part
   const bool names_nobody = is_unanimous && row.outcome == Outcome::skipped;
   row.message = names_nobody ? messages[0] : roster.summary(messages, backend);
   if (!is_unanimous || messages.size() <= most_in_full) list_ranks(messages, row);
+  if (row.outcome != Outcome::failed) return;
+  row.state(std::ranges::find(parts, Outcome::failed, &RankPart::outcome)->cause);
+  for (const auto& [rank, message] : row.rank_messages) row.rank_causes[rank] = parts[rank].cause;
 }
 
 /// One rank's time in that row, in ns; 0 if it has none.
@@ -55,7 +58,7 @@ void add_rank_times(const Roster& roster, const std::string& backend, const Part
     const double time = row.rank_times.emplace_back(own_time(parts[rank].seconds, row));
     if (time <= 0) continue;
     times.push_back(time);
-    const bool takes_turns = roster.seats().at(backend)[rank].sharers > 1;
+    const bool takes_turns = roster.locations().at(backend)[rank].sharers > 1;
     runs_per_second += 1e9 / (takes_turns && wall_time > 0 ? wall_time : time);
   }
   if (times.empty()) return;
@@ -77,36 +80,30 @@ void add_rank_times(const Roster& roster, const std::string& backend, const Part
   }
 }
 
-/// For each rank that is much slower than the devices of its model, by how much.
-Texts find_slow_ranks(const Roster& roster, const std::string& backend, const Parts& parts,
-                      const CaseReport& report) {
+/// For each rank that is much slower than like devices, by how much.
+Texts find_slow_ranks(const Roster& roster, const Parts& parts, const CaseReport& report) {
   Texts remarks(parts.size());
   // Times that involve the host or other ranks say too little about one device.
   if (report.common.texts["clock"] != "device" || report.common.limit() == Limit::latency ||
       report.rows.empty()) {
     return remarks;
   }
-  struct Peers {
-    std::vector<std::size_t> ranks;
-    std::vector<double> times;
-  };
-  std::map<std::string, Peers> by_model;
+  // With no work stated, it is held against like devices alone.
+  Result row{.name = report.common.name};
+  row.state(report.common.role().value_or(Role::algorithm));
+  std::vector<Facts> ranks;
   for (std::size_t rank = 0; rank < parts.size(); ++rank) {
-    const double time = parts[rank].seconds.empty() ? 0 : median(parts[rank].seconds);
-    if (roster.seats().at(backend)[rank].sharers != 1 || time <= 0) continue;
-    Peers& peers = by_model[roster.ranks()[rank].device_name(backend)];
-    peers.ranks.push_back(rank);
-    peers.times.push_back(time);
+    row.rank_times.push_back(parts[rank].seconds.empty() ? 0 : 1e9 * median(parts[rank].seconds));
+    ranks.push_back(roster.ranks()[rank].devices);
   }
-  for (const auto& [model, peers] : by_model) {
-    const HealthyTimes healthy = healthy_times(
-        peers.times, much_slower - 1, false_alarm_rate / static_cast<double>(parts.size()));
-    for (std::size_t i = 0; i < peers.ranks.size(); ++i) {
-      const double time = peers.times[i];
-      if (!healthy.is_slow(time) || time * report.rows.front().iterations < least_telling_seconds)
-        continue;
-      remarks[peers.ranks[i]] =
-          fmt::format("takes {:.1f} times as long as like devices", time / healthy.typical);
+  const Runs runs{{.ranks = roster.describe(std::move(ranks)), .cases = {row}}};
+  for (const Assessment assessment = assess(runs, {}, {.threshold = much_slower - 1});
+       const DeviceHealth& device : assessment.devices) {
+    for (const Finding& finding : device.findings) {
+      if (finding.trouble != Trouble::slow || device.record->first().sharers() > 1) continue;
+      const std::size_t rank = finding.rank.value_or(0);
+      if (row.rank_times[rank] * report.rows.front().iterations >= 1e9 * least_telling_seconds)
+        remarks[rank] = finding.evidence;
     }
   }
   return remarks;
@@ -114,34 +111,19 @@ Texts find_slow_ranks(const Roster& roster, const std::string& backend, const Pa
 
 }  // namespace
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPart, outcome, message, warning, seconds, links,
+                                   failed_links, cause)
+
 void reduce_over_ranks(Team& team, const std::string& backend,
                        const std::vector<double>& own_seconds, CaseReport& report,
                        const std::vector<Links>& own_links) {
   if (!team.place().is_job) return;
   const Result& own = report.common;
-  const Texts own_part{std::to_string(static_cast<int>(own.outcome)),
-                       own.message.substr(0, longest_rank_message),
-                       own.texts["warning"],
-                       encode(own_seconds),
-                       encode(own_links),
-                       encode(own.failed_links)};
-  Parts parts;
-  for (const auto& bytes : team.gather(encode(own_part))) {
-    const auto texts = decode<Texts>(bytes);
-    parts.push_back({static_cast<Outcome>(std::stoi(texts.at(0))), texts.at(1), texts.at(2),
-                     decode<std::vector<double>>(texts.at(3)),
-                     decode<std::vector<Links>>(texts.at(4)), decode<FailedLinks>(texts.at(5))});
-  }
+  const Parts parts = gather_values(
+      team, RankPart{own.outcome, own.message.substr(0, longest_rank_message), own.texts["warning"],
+                     own_seconds, own_links, own.failed_links, own.cause()});
   if (team.is_lead()) reduce_parts(team.roster(), backend, parts, report);
   team.control().forget_waits();
-}
-
-void list_rank_clocks(Team& team, double own_mhz, Result& row) {
-  if (!team.place().is_job || !team.any(own_mhz > 0)) return;
-  for (const auto& bytes : team.gather(encode(std::vector{own_mhz}))) {
-    const double mhz = decode<std::vector<double>>(bytes).at(0);
-    row.rank_numbers["rank_clock_mhz"].push_back(mhz > 0 ? mhz : NAN);
-  }
 }
 
 void reduce_parts(const Roster& roster, const std::string& backend, const Parts& parts,
@@ -162,13 +144,12 @@ void reduce_parts(const Roster& roster, const std::string& backend, const Parts&
   Texts warnings;
   for (const RankPart& part : parts) warnings.push_back(part.warning);
   if (!all_the_same(warnings)) common.texts.set("warning", roster.summary(warnings, backend, "; "));
-  append(report.fault, "; ",
-         roster.summary(find_slow_ranks(roster, backend, parts, report), backend, "; "));
+  append(report.fault, "; ", roster.summary(find_slow_ranks(roster, parts, report), backend, "; "));
   if (!report.fault.empty()) report.warn(report.fault);
 
-  const auto& seats = roster.seats().at(backend);
-  if (std::any_of(seats.begin(), seats.end(),
-                  [](const mpi::Seat& seat) { return seat.sharers > 1; })) {
+  const auto& locations = roster.locations().at(backend);
+  if (std::any_of(locations.begin(), locations.end(),
+                  [](const mpi::Location& location) { return location.sharers > 1; })) {
     common.texts.set("label", join_nonempty({common.texts["label"], "ranks share a device"}, "; "));
   }
 }

@@ -19,17 +19,15 @@ struct RankPart {
   /// Those that it timed, in each repetition.
   std::vector<Links> links;
   FailedLinks failed_links;
+  Cause cause = Cause::driver_error;
 };
 
-/// Makes the lead's report the job's. Every member calls it, with its own report and times.
+/// Makes the lead's report the job's. Every rank calls it, with its own report and times.
 void reduce_over_ranks(Team& team, const std::string& backend,
                        const std::vector<double>& own_seconds, CaseReport& report,
                        const std::vector<Links>& own_links = {});
 /// The same, once the parts have been gathered.
 void reduce_parts(const Roster& roster, const std::string& backend,
                   const std::vector<RankPart>& parts, CaseReport& report);
-
-/// Gives the lead's row `rank_clock_mhz`, if any member knows its clock. Every member calls it.
-void list_rank_clocks(Team& team, double own_mhz, Result& row);
 
 }  // namespace assay

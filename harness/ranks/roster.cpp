@@ -7,36 +7,37 @@
 
 #include "analysis/devices.hpp"
 #include "base/text.hpp"
+#include "harness/telemetry/sensors.hpp"
 
 namespace assay {
 namespace {
 
-using mpi::Seat;
+using mpi::Location;
 
 // Every rank may know its card as cuda:0, so the selector is the last resort.
-std::string identity(const Rank& member, const std::string& backend) {
+std::string identity(const Rank& process, const std::string& backend) {
   for (const char* key : {"_uuid", "_pci_address", "_selector"}) {
-    std::string value = fact(member.devices, backend + key);
+    std::string value = fact(process.devices, backend + key);
     if (!value.empty()) return value;
   }
   return {};
 }
 
-std::vector<Seat> seat(const std::vector<Rank>& ranks, const std::string& backend) {
-  std::vector<Seat> seats(ranks.size());
+std::vector<Location> locate(const std::vector<Rank>& ranks, const std::string& backend) {
+  std::vector<Location> locations(ranks.size());
   std::map<std::pair<int, std::string>, int> first_ranks;
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-    const Rank& member = ranks[rank];
-    seats[rank].host = member.host;
-    const std::string card = identity(member, backend);
+    const Rank& process = ranks[rank];
+    locations[rank].host = process.host;
+    const std::string card = identity(process, backend);
     if (card.empty()) continue;
-    seats[rank].device = first_ranks.try_emplace({member.host, card}, rank).first->second;
-    ++seats[seats[rank].device].sharers;
+    locations[rank].device = first_ranks.try_emplace({process.host, card}, rank).first->second;
+    ++locations[locations[rank].device].sharers;
   }
-  for (Seat& one : seats) {
-    if (one.has_device()) one.sharers = seats[one.device].sharers;
+  for (Location& one : locations) {
+    if (one.has_device()) one.sharers = locations[one.device].sharers;
   }
-  return seats;
+  return locations;
 }
 
 }  // namespace
@@ -61,34 +62,31 @@ std::string Rank::name(std::size_t number, const std::string& backend) const {
 Facts device_keys(const std::vector<DeviceInfo>& devices) {
   Facts keys;
   for (const DeviceInfo& device : devices) {
-    keys[device.backend + "_device"] = device.name;
-    keys[device.backend + "_selector"] = device.selector();
-    keys[device.backend + "_uuid"] = device.uuid;
-    keys[device.backend + "_pci_address"] = device.pci_address;
+    keys.merge(state_of(device).facts(device.backend + "_"));
   }
   return keys;
 }
 
 Roster::Roster(std::vector<Rank> ranks, const std::vector<std::string>& backends)
     : ranks_(std::move(ranks)) {
-  for (const auto& backend : backends) seats_[backend] = seat(ranks_, backend);
+  for (const auto& backend : backends) locations_[backend] = locate(ranks_, backend);
 }
 
 std::vector<std::string> Roster::banner() const {
   std::set<int> hosts;
-  for (const Rank& member : ranks_) hosts.insert(member.host);
+  for (const Rank& process : ranks_) hosts.insert(process.host);
   std::vector<std::string> lines{count_of(ranks_.size(), "rank") + " on " +
                                  count_of(hosts.size(), "host")};
-  for (const auto& [backend, seats] : seats_) {
-    struct Count {
+  for (const auto& [backend, locations] : locations_) {
+    struct Share {
       std::size_t devices = 0, ranks = 0;
     };
-    std::map<std::string, Count> kinds;
-    for (std::size_t rank = 0; rank < seats.size(); ++rank) {
-      if (seats[rank].device != static_cast<int>(rank)) continue;
-      Count& count = kinds[ranks_[rank].device_name(backend)];
+    std::map<std::string, Share> kinds;
+    for (std::size_t rank = 0; rank < locations.size(); ++rank) {
+      if (locations[rank].device != static_cast<int>(rank)) continue;
+      Share& count = kinds[ranks_[rank].device_name(backend)];
       ++count.devices;
-      count.ranks += seats[rank].sharers;
+      count.ranks += locations[rank].sharers;
     }
     for (const auto& [kind, count] : kinds) {
       lines.push_back(fmt::format(
@@ -125,9 +123,9 @@ std::vector<Facts> Roster::describe(std::vector<Facts> own_keys) const {
     auto& numbers = namesakes[ranks_[rank].host_name];
     const std::size_t number = numbers.emplace(ranks_[rank].host, numbers.size() + 1).first->second;
     if (number > 1) keys["host_number"] = std::to_string(number);
-    for (const auto& [backend, seats] : seats_) {
-      if (seats[rank].has_device())
-        keys[backend + "_shared_by"] = std::to_string(seats[rank].sharers);
+    for (const auto& [backend, locations] : locations_) {
+      if (locations[rank].has_device())
+        keys[backend + "_shared_by"] = std::to_string(locations[rank].sharers);
     }
     if (!ranks_[rank].problem.empty()) keys["problem"] = ranks_[rank].problem;
   }

@@ -3,14 +3,14 @@
 
 #include "analysis/result.hpp"
 #include "fixtures/device/device_info.hpp"
-#include "fixtures/mpi/seat.hpp"
+#include "fixtures/mpi/location.hpp"
 
 namespace assay {
 
 struct Rank {
   std::string host_name;
   int host = 0;
-  /// `<backend>_device`, `_selector`, `_uuid` and `_pci_address`.
+  /// What is known of them before they are opened, as in a result's context.
   Facts devices;
   /// Why it has no device.
   std::string problem;
@@ -29,7 +29,7 @@ class Roster {
   Roster(std::vector<Rank> ranks, const std::vector<std::string>& backends);
 
   const std::vector<Rank>& ranks() const { return ranks_; }
-  const mpi::Seats& seats() const { return seats_; }
+  const mpi::Locations& locations() const { return locations_; }
 
   /// Each rank's host, as `hosts_of` gives them for the result.
   std::vector<std::string> hosts() const;
@@ -48,7 +48,7 @@ class Roster {
 
  private:
   std::vector<Rank> ranks_;
-  mpi::Seats seats_;
+  mpi::Locations locations_;
 };
 
 /// Puts those of `messages` that are not empty in `failed_ranks` or `skipped_ranks`.

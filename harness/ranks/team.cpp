@@ -3,33 +3,19 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/message.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "harness/cli/device_selection.hpp"
+#include "harness/ranks/message.hpp"
 
 namespace assay {
+namespace mpi {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, host, device, sharers)
+}
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rank, host_name, host, devices, problem)
+
 namespace {
-
 using Texts = std::vector<std::string>;
-
-std::string encode_seats(const std::vector<mpi::Seat>& seats) {
-  std::vector<double> numbers;
-  for (const auto& [host, device, sharers] : seats)
-    numbers.insert(numbers.end(), {1.0 * host, 1.0 * device, 1.0 * sharers});
-  return encode(numbers);
 }
-
-std::vector<mpi::Seat> decode_seats(const std::string& bytes) {
-  const auto numbers = decode<std::vector<double>>(bytes);
-  const auto at = [&](std::size_t i) { return static_cast<int>(numbers.at(i)); };
-  std::vector<mpi::Seat> seats;
-  for (std::size_t i = 0; i < numbers.size(); i += 3)
-    seats.push_back({at(i), at(i + 1), at(i + 2)});
-  return seats;
-}
-
-}  // namespace
 
 Team::Team(Communicator& communicator, JobControl& control)
     : communicator_(&communicator),
@@ -37,11 +23,7 @@ Team::Team(Communicator& communicator, JobControl& control)
       place_(communicator.place()),
       self_{host_name(), place_.host} {
   // Hosts are known before any driver is loaded, so that one that hangs there can be named.
-  std::vector<Rank> ranks;
-  for (const auto& bytes : gather(encode(Texts{self_.host_name, std::to_string(self_.host)}))) {
-    const auto parts = decode<Texts>(bytes);
-    ranks.push_back({parts.at(0), std::stoi(parts.at(1))});
-  }
+  std::vector<Rank> ranks = gather_values(*this, self_);
   std::string first_host = broadcast(self_.host_name);
   if (!is_lead()) ranks.push_back({std::move(first_host)});
   roster_ = Roster(std::move(ranks), {});
@@ -94,37 +76,27 @@ std::string Team::digest_of(const Texts& messages, const std::string& backend) c
   return all_the_same(messages) ? messages.front() : roster_.list(messages, backend);
 }
 
-mpi::Seats Team::share_roster(const std::vector<DeviceInfo>& devices, Texts& backends) {
-  Texts own{self_.host_name, std::to_string(self_.host), encode(self_.devices), self_.problem};
-  const std::size_t first_backend = own.size();
+mpi::Locations Team::share_roster(const std::vector<DeviceInfo>& devices, Texts& backends) {
+  Texts own;
   for (const DeviceInfo& device : devices) own.push_back(device.backend);
-
-  std::vector<Rank> ranks;
-  for (const auto& bytes : gather(encode(own))) {
-    const auto parts = decode<Texts>(bytes);
-    ranks.push_back({parts.at(0), std::stoi(parts.at(1)), decode<Facts>(parts.at(2)), parts.at(3)});
-    for (const auto& backend : std::span(parts).subspan(first_backend)) {
-      if (std::count(backends.begin(), backends.end(), backend) == 0) backends.push_back(backend);
+  for (const Texts& of_rank : gather_values(*this, own)) {
+    for (const std::string& backend : of_rank) {
+      if (std::ranges::count(backends, backend) == 0) backends.push_back(backend);
     }
   }
+  std::vector<Rank> ranks = gather_values(*this, self_);
   if (is_lead()) roster_ = Roster(std::move(ranks), backends);
-
-  backends = decode<Texts>(broadcast(encode(backends)));
-  mpi::Seats seats;
-  for (const auto& backend : backends) {
-    seats[backend] =
-        decode_seats(broadcast(is_lead() ? encode_seats(roster_.seats().at(backend)) : ""));
-  }
-  return seats;
+  backends = broadcast_value(*this, backends);
+  return broadcast_value(*this, roster_.locations());
 }
 
 void Team::describe_gaps(TeamDevices& team) const {
   Texts texts;
   for (const Rank& rank : roster_.ranks()) texts.push_back(rank.problem);
   team.absentees = digest_of(texts);
-  for (const auto& [backend, seats] : roster_.seats()) {
-    for (std::size_t i = 0; i < seats.size(); ++i) {
-      const bool lacks_only_this = !seats[i].has_device() && roster_.ranks()[i].problem.empty();
+  for (const auto& [backend, locations] : roster_.locations()) {
+    for (std::size_t i = 0; i < locations.size(); ++i) {
+      const bool lacks_only_this = !locations[i].has_device() && roster_.ranks()[i].problem.empty();
       texts[i] = lacks_only_this ? "no " + backend + " device, so it sits those cases out" : "";
     }
     if (std::string note = digest_of(texts); !note.empty()) team.notes.push_back(std::move(note));
@@ -135,25 +107,25 @@ TeamDevices Team::enrol(const std::vector<DeviceInfo>& devices, const std::strin
   self_.devices = device_keys(devices);
   self_.problem = problem.substr(0, longest_rank_message);
   TeamDevices team;
-  const mpi::Seats seats = share_roster(devices, team.backends);
+  const mpi::Locations locations = share_roster(devices, team.backends);
   if (is_lead()) describe_gaps(team);
   if (team.backends.empty()) throw SharedError(team.absentees, 2);
 
   bool is_too_small = false;
-  for (DeviceInfo share : devices) {
-    const std::size_t sharers = seats.at(share.backend)[place_.rank].sharers;
-    team.sharers[share.backend] = sharers;
-    share.memory_bytes /= sharers;
-    is_too_small = is_too_small || !suits_large_sizes(share);
+  for (const DeviceInfo& device : devices) {
+    const std::size_t sharers = locations.at(device.backend)[place_.rank].sharers;
+    team.sharers[device.backend] = sharers;
+    is_too_small = is_too_small || device.kind != DeviceKind::gpu || device.shares_host_memory ||
+                   device.memory_bytes / sharers < 15'000'000'000;
   }
   team.suits_large = !any(is_too_small);
-  communicator_->seat(seats);
+  communicator_->locate(locations);
   return team;
 }
 
 std::map<std::size_t, std::string> Team::devices_of_host(const std::string& own_identity) {
   const std::string host = std::to_string(place_.host) + " ";
-  const auto all = decode<Texts>(broadcast(encode(gather(host + own_identity))));
+  const auto all = broadcast_value(*this, gather(host + own_identity));
   std::map<std::size_t, std::string> devices;
   std::set<std::string> seen{host};
   for (std::size_t rank = 0; rank < all.size(); ++rank) {

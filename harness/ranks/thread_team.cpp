@@ -6,7 +6,7 @@
 
 namespace assay {
 
-Place ThreadMember::place() const {
+Place ThreadRank::place() const {
   return {.rank = rank_,
           .size = team_->slots.size(),
           .turn = rank_,
@@ -14,7 +14,7 @@ Place ThreadMember::place() const {
           .owns_process = rank_ == 0};
 }
 
-void ThreadMember::wait_for_all() {
+void ThreadRank::wait_for_all() {
   own().waiting_since = host_seconds();
   team_->barrier.arrive_and_wait();
   own().waited += host_seconds() - own().waiting_since.exchange(0);
@@ -22,7 +22,7 @@ void ThreadMember::wait_for_all() {
 
 // Each of these three fills its slot, reads the others', and then waits until all have read.
 
-void ThreadMember::maximise(std::span<double> values) {
+void ThreadRank::maximise(std::span<double> values) {
   std::vector<double> given(values.begin(), values.end());
   own().values = given;
   wait_for_all();
@@ -32,7 +32,7 @@ void ThreadMember::maximise(std::span<double> values) {
   wait_for_all();
 }
 
-std::vector<std::string> ThreadMember::gather(const std::string& own_text) {
+std::vector<std::string> ThreadRank::gather(const std::string& own_text) {
   own().text = own_text;
   wait_for_all();
   std::vector<std::string> all(rank_ == 0 ? team_->slots.size() : 0);
@@ -41,7 +41,7 @@ std::vector<std::string> ThreadMember::gather(const std::string& own_text) {
   return all;
 }
 
-std::string ThreadMember::broadcast(const std::string& text, std::size_t root) {
+std::string ThreadRank::broadcast(const std::string& text, std::size_t root) {
   own().text = text;
   wait_for_all();
   std::string told = team_->slots[root].text;
@@ -49,7 +49,7 @@ std::string ThreadMember::broadcast(const std::string& text, std::size_t root) {
   return told;
 }
 
-mpi::RollAnswers ThreadMember::call_roll() {
+mpi::RollAnswers ThreadRank::call_roll() {
   mpi::RollAnswers answers;
   answers.reserve(team_->slots.size());
   for (const ThreadTeam::Slot& slot : team_->slots) {

@@ -1,4 +1,4 @@
-// A team whose members are threads of this process, one for each of the host's devices.
+// A team whose ranks are threads of this process, one for each of the host's devices.
 #pragma once
 
 #include <atomic>
@@ -8,7 +8,7 @@
 
 namespace assay {
 
-/// What the members share.
+/// What the ranks share.
 struct ThreadTeam {
   explicit ThreadTeam(std::size_t size) : barrier(static_cast<std::ptrdiff_t>(size)), slots(size) {}
 
@@ -22,9 +22,9 @@ struct ThreadTeam {
   std::vector<Slot> slots;
 };
 
-class ThreadMember final : public Communicator, public JobControl {
+class ThreadRank final : public Communicator, public JobControl {
  public:
-  ThreadMember(ThreadTeam& team, std::size_t rank) : team_(&team), rank_(rank) {}
+  ThreadRank(ThreadTeam& team, std::size_t rank) : team_(&team), rank_(rank) {}
 
   Place place() const override;
   void maximise(std::span<double> values) override;

@@ -1,16 +1,12 @@
 // What the formats are given: analysis's rows and context, with what only the console shows.
 #pragma once
 
-#include <set>
-
-#include "analysis/result.hpp"
+#include "analysis/health/finding.hpp"
 #include "fixtures/device/device_info.hpp"
 
 namespace assay {
 
 inline constexpr const char* timed_out = "timed out; the device may hang, or raise --timeout";
-/// The `skip_message` of a case whose device is lost.
-inline constexpr const char* not_run_message = "not run: the device could not be opened again";
 
 struct CaseReport {
   /// The name, the outcome, and the fields that hold for every row.
@@ -25,6 +21,8 @@ struct CaseReport {
   std::vector<std::string> details;
   /// What is wrong with a device, though its answers were right. It fails the run.
   std::string fault;
+  /// It was skipped since its device is lost.
+  bool was_not_run = false;
 
   /// Adds to the field "warning", once.
   void warn(const std::string& warning);
@@ -33,11 +31,9 @@ struct CaseReport {
 };
 
 struct Context {
-  /// Without cases.
   Run run;
   std::vector<DeviceInfo> devices;
   std::vector<std::string> case_names;
-  std::set<std::string> probe_names;
   std::vector<std::string> banner;
 };
 
@@ -57,7 +53,10 @@ struct Tally {
   /// Once the run has ended: the lines that sum it up, and the verdict on its devices.
   std::string overview;
   std::string verdict;
-  bool is_healthy = false;
+  Health health = Health::healthy;
+  bool has_findings = false;
+  /// Standard output or the result file has refused some of the results.
+  bool is_unwritten = false;
 
   /// "12 measured, 1 skipped, 0 failed in 3.2 s", and why the run is incomplete if it is.
   std::string summary() const;

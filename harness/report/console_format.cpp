@@ -90,7 +90,7 @@ class ConsoleFormat final : public Format {
   std::string body(const CaseReport& report) override {
     std::string details;
     for (const auto& detail : report.details) details += "    " + printable(detail) + "\n";
-    if (!report.common.measured()) return unmeasured(report.common) + details;
+    if (!report.common.measured()) return unmeasured(report) + details;
 
     std::string text;
     for (const Result& row : report.whole_rows(style.aggregates_only)) {
@@ -108,8 +108,8 @@ class ConsoleFormat final : public Format {
     const bool is_clean = tally.failed + tally.faults == 0 && tally.incomplete_reason.empty();
     std::string count = "\n" + painted(is_clean ? bold : red, printable(tally.summary())) + "\n";
     if (tally.verdict.empty()) return count;
-    return count + "\n" + tally.overview + painted(tally.is_healthy ? bold : red, tally.verdict) +
-           "\n";
+    return count + "\n" + tally.overview +
+           painted(tally.health == Health::healthy ? bold : red, tally.verdict) + "\n";
   }
 
  private:
@@ -128,8 +128,9 @@ class ConsoleFormat final : public Format {
         fmt::format("{:<{}} {:>10} {:>15} {:>5}  {}", name, name_width_, time, rate, share, notes));
   }
 
-  std::string unmeasured(const Result& result) const {
-    if (result.message == not_run_message)
+  std::string unmeasured(const CaseReport& report) const {
+    const Result& result = report.common;
+    if (report.was_not_run && result.rank_messages.empty())
       return fmt::format("{:<{}} {}\n", short_name(result.name), name_width_,
                          painted(yellow, "not run"));
     const bool failed = result.outcome == Outcome::failed;

@@ -1,59 +1,28 @@
 #include "harness/report/report.hpp"
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <cstring>
 #include <utility>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "fixtures/device/host.hpp"
-#include "harness/report/run_summary.hpp"
 
 namespace assay {
 namespace {
 
 using Lock = std::lock_guard<std::recursive_mutex>;
 
-constexpr std::string_view erase_line = "\r\033[K";
-
-std::size_t terminal_width() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
 }  // namespace
 
-void complain(const std::string& text) {
-  write_all(STDERR_FILENO, "assay: " + printable(text) + "\n");
-}
-
-Report::Report(const Style& display, const Style& file, std::string path, bool audible)
-    : audible_(audible),
+Report::Report(const Style& display, const Style& file, std::string path, const Judging& judging,
+               bool audible)
+    : console_(audible),
+      judging_(&judging),
       display_(make_format(display)),
       file_format_(make_format(file)),
       path_(std::move(path)) {}
-
-void Report::show_progress(const std::string& text) {
-  if (!audible_ || isatty(STDERR_FILENO) == 0 || (text.empty() && !progress_is_showing_)) return;
-  write_all(STDERR_FILENO, std::string(erase_line) + text.substr(0, terminal_width() - 1));
-  progress_is_showing_ = !text.empty();
-}
-
-void Report::show(const std::string& text) {
-  if (!audible_) return;
-  show_progress("");
-  if (write_all(STDOUT_FILENO, text) || !write_error_.empty()) return;
-  write_error_ = fmt::format("cannot write to standard output: {}", std::strerror(errno));
-  tell(write_error_);
-}
-
-void Report::tell(const std::string& text) {
-  show_progress("");
-  if (audible_) complain(text);
-}
 
 // The run goes on after a failed write: the console still has the results, and room may come free.
 template <class Action>
@@ -62,25 +31,25 @@ void Report::write_file(const Action& action) {
   try {
     action();
   } catch (const std::exception& error) {
-    if (write_error_ != error.what()) tell(error.what());
+    if (write_error_ != error.what()) console_.tell(error.what());
     write_error_ = error.what();
   }
 }
 
 int Report::print(const std::string& text) {
-  show(text);
+  console_.show(text);
   return exit_status();
 }
 
 void Report::note(const std::string& text, const char* kind) {
   const Lock lock(mutex_);
-  tell(fmt::format("{}: {}", kind, text));
+  console_.tell(fmt::format("{}: {}", kind, text));
 }
 
 void Report::claim_output(const Run& run) {
   const Lock lock(mutex_);
   try {
-    if (audible_ && !path_.empty()) file_ = std::make_unique<ResultFile>(path_);
+    if (console_.is_audible() && !path_.empty()) file_ = std::make_unique<ResultFile>(path_);
   } catch (const UsageError& error) {
     throw UsageError(fmt::format("{}; give --benchmark_out another path", error.what()));
   }
@@ -107,7 +76,7 @@ void Report::begin(const Context& context) {
   start_ = host_seconds();
   phase_ = Phase::ended;  // unless the file can be started
   if (file_) file_->rewrite(file_format_->head(context_), file_format_->tail(tally_));
-  if (display_->style.syntax != Syntax::json) show(display_->head(context_));
+  if (display_->style.syntax != Syntax::json) console_.show(display_->head(context_));
   phase_ = Phase::running;
 }
 
@@ -122,7 +91,7 @@ void Report::starting(const Result& row) {
   const std::string left =
       added_ < 3 ? ""
                  : fmt::format(", about {:.0f} s left", pace * static_cast<double>(total - added_));
-  show_progress(fmt::format("[{}/{}{}] {}", added_ + 1, total, left, row.name));
+  console_.show_progress(fmt::format("[{}/{}{}] {}", added_ + 1, total, left, row.name));
 }
 
 std::string Report::running_case() const {
@@ -140,10 +109,7 @@ void Report::progress(const CaseReport& so_far, const std::string& line, double 
 
 void Report::status(const std::string& line, double interval) {
   const Lock lock(mutex_);
-  if (isatty(STDERR_FILENO) != 0) return show_progress(line);
-  if (host_seconds() < progress_told_at_ + interval) return;
-  progress_told_at_ = host_seconds();
-  tell(line);
+  console_.status(line, interval);
 }
 
 void Report::keep(const CaseReport& so_far, const Result& row) {
@@ -179,7 +145,7 @@ void Report::count_fault(const std::string& text) {
 
 void Report::fault(const std::string& text, bool costs_cases) {
   const Lock lock(mutex_);
-  tell(text);
+  console_.tell(text);
   count_fault(text);
   if (costs_cases && lost_cases_.empty()) lost_cases_ = text.substr(0, text.find('\n'));
 }
@@ -188,40 +154,29 @@ void Report::add(const CaseReport& report) {
   const Lock lock(mutex_);
   if (phase_ != Phase::running) return;
   if (running_.name == report.common.name) running_ = {};
-  if (context_.probe_names.contains(report.common.name)) return add_probe(report);
   unfinished_.erase(report.common.name);
   ++added_;
   const Outcome outcome = report.common.outcome;
-  if (!report.common.message.ends_with(not_run_message)) {
+  if (!report.was_not_run) {
     --tally_.not_run;
     ++(outcome == Outcome::measured  ? tally_.measured
        : outcome == Outcome::skipped ? tally_.skipped
                                      : tally_.failed);
   }
   if (!report.fault.empty()) count_fault(report.fault);
-  if (!audible_) return;  // only the lead has a measured case's rows
+  if (!console_.is_audible()) return;  // only the lead has a measured case's rows
   keep_for_summary(report);
   if (file_) save(file_format_->body(report));
   if (display_->style.syntax == Syntax::json) {
     held_display_ += display_->body(report);
   } else {
-    show(display_->body(report));
+    console_.show(display_->body(report));
   }
   if (display_->style.syntax != Syntax::console && outcome == Outcome::failed) {
     std::vector<std::string> lines = report.details;
     lines.insert(lines.begin(), report.common.name + ": " + report.common.message);
-    tell(join(lines, "\n    "));
+    console_.tell(join(lines, "\n    "));
   }
-}
-
-// A device that is only slow, or whose clock is false, passes the stability test.
-void Report::add_probe(const CaseReport& report) {
-  const Result& common = report.common;
-  if (common.outcome == Outcome::failed) {
-    const std::string text = fmt::format("the probe {} failed: {}", common.name, common.message);
-    common.message.find("wrong answer") == std::string::npos ? note(text, "warning") : fault(text);
-  }
-  std::ranges::move(report.whole_rows(false), std::back_inserter(context_.run.probes));
 }
 
 void Report::update(const Run& devices) {
@@ -236,21 +191,7 @@ void Report::keep_for_summary(const CaseReport& report) {
   for (const Result& row : rows) {
     if (row.aggregate.empty()) repetitions.push_back(&row);
   }
-  if (!repetitions.empty()) finished_.push_back(merge(repetitions));
-}
-
-void Report::sum_up() {
-  Runs runs{context_.run};
-  runs.front().cases = std::move(finished_);
-  const std::vector<FleetMember> members = members_of(runs);
-  const HealthReport health = judge_health(
-      runs, members, expected_ != nullptr ? members_of(*expected_) : std::vector<FleetMember>());
-  health_ = health.verdict();
-  context_.run.context["assay_health"] = name_of(health_);
-  const bool in_full = is_about_health_ || context_.run.context.contains("assay_stress_seconds");
-  tally_.overview = headline_figures(runs) + health_details(health, in_full);
-  tally_.verdict = health.line();
-  tally_.is_healthy = health_ == Health::healthy;
+  if (!repetitions.empty()) context_.run.cases.push_back(merge(repetitions));
 }
 
 void Report::end(const std::string& incomplete_reason) {
@@ -262,20 +203,23 @@ void Report::end(const std::string& incomplete_reason) {
   }
   const Phase before = std::exchange(phase_, Phase::ended);
   if (before != Phase::running && before != Phase::claimed)
-    return incomplete_reason.empty() ? void() : tell(incomplete_reason);
+    return incomplete_reason.empty() ? void() : console_.tell(incomplete_reason);
   tally_.incomplete_reason = incomplete_reason;
   context_.run.set_why_incomplete(incomplete_reason);
   tally_.seconds = host_seconds() - start_;
-  if (audible_) sum_up();
+  if (console_.is_audible()) sum_up(context_.run, *judging_, tally_);
   write_file([&] { file_->close(file_format_->head(context_), file_format_->tail(tally_)); });
-  if (display_->style.syntax == Syntax::json) show(display_->head(context_) + held_display_);
+  if (display_->style.syntax == Syntax::json)
+    console_.show(display_->head(context_) + held_display_);
   const bool has_table = before == Phase::running && display_->style.syntax == Syntax::console;
-  if (has_table || display_->style.syntax == Syntax::json) show(display_->tail(tally_));
+  if (has_table || display_->style.syntax == Syntax::json) console_.show(display_->tail(tally_));
   if (has_table) return;
-  tell(tally_.summary());
-  if (!is_about_health_ || !audible_) return;
+  console_.tell(tally_.summary());
+  if (!console_.is_audible() || (judging_->purpose == Purpose::benchmark &&
+                                 (before != Phase::running || !tally_.has_findings)))
+    return;
   const std::string verdict = tally_.overview + tally_.verdict + "\n";
-  if (display_->style.syntax == Syntax::console) return show(verdict);
+  if (display_->style.syntax == Syntax::console) return console_.show(verdict);
   write_all(STDERR_FILENO, verdict);
 }
 
@@ -299,6 +243,7 @@ void Report::time_out(const Result& blame) {
     report = unfinished_[running_.name];
   report.common.outcome = Outcome::failed;
   report.common.message = blame.message.empty() ? timed_out : blame.message;
+  report.common.state(Cause::hang);
   report.common.texts.update(blame.texts);
   report.common.rank_messages.insert(blame.rank_messages.begin(), blame.rank_messages.end());
   add(report);
@@ -307,8 +252,9 @@ void Report::time_out(const Result& blame) {
 
 int Report::exit_status() const {
   const Lock lock(mutex_);
-  if (is_about_health_ && write_error_.empty()) return exit_status_for(health_);
-  return tally_.failed + tally_.faults > 0 || !write_error_.empty() ? 1 : 0;
+  Tally tally = tally_;
+  tally.is_unwritten = console_.has_failed() || !write_error_.empty();
+  return exit_status_for(tally, judging_->purpose);
 }
 
 }  // namespace assay

@@ -6,24 +6,19 @@
 #include <mutex>
 #include <string>
 
-#include "analysis/verdicts/health.hpp"
+#include "harness/report/console.hpp"
 #include "harness/report/format.hpp"
 #include "harness/report/result_file.hpp"
+#include "harness/report/run_verdict.hpp"
 
 namespace assay {
-
-/// Prints an error on standard error.
-void complain(const std::string& text);
 
 class Report {
  public:
   /// A report that is not `audible` only keeps count.
-  Report(const Style& display, const Style& file, std::string path, bool audible);
-
-  /// Known-good runs for the verdict. They must outlast the report.
-  void hold_against(const Runs& expected) { expected_ = &expected; }
-  /// For --health: the verdict is told in every format, and is the exit status.
-  void answer_with_health() { is_about_health_ = true; }
+  /// `judging` must outlast it.
+  Report(const Style& display, const Style& file, std::string path, const Judging& judging,
+         bool audible);
 
   /// Prints a listing in place of a run, and returns the exit status.
   int print(const std::string& text);
@@ -60,34 +55,26 @@ class Report {
   int exit_status() const;
 
  private:
-  void show(const std::string& text);
-  void show_progress(const std::string& text);
-  void tell(const std::string& text);
   void count_fault(const std::string& text);
-  void add_probe(const CaseReport& report);
   void save(const std::string& text);
   void save_now_and_then();
   void keep_for_summary(const CaseReport& report);
-  void sum_up();
   void end(const std::string& incomplete_reason);
   template <class Action>
   void write_file(const Action& action);
 
   mutable std::recursive_mutex mutex_;
-  bool audible_;
+  Console console_;
+  const Judging* judging_;
   std::unique_ptr<Format> display_;
   std::unique_ptr<Format> file_format_;
   std::string path_;
   std::unique_ptr<ResultFile> file_;
 
   enum class Phase { waiting, claimed, running, ended } phase_ = Phase::waiting;
+  /// Its run has one row for each case so far.
   Context context_;
   Tally tally_;
-  /// One row for each case so far.
-  std::vector<Result> finished_;
-  const Runs* expected_ = nullptr;
-  bool is_about_health_ = false;
-  Health health_ = Health::healthy;
   std::size_t added_ = 0;
   double start_ = 0;
   double first_case_at_ = 0;
@@ -97,10 +84,8 @@ class Report {
   std::map<std::string, CaseReport> unfinished_;
   double next_save_ = 0;
   std::string lost_cases_;
-  double progress_told_at_ = 0;
   /// JSON goes to standard output in one piece, because its head says how the run ended.
   std::string held_display_;
-  bool progress_is_showing_ = false;
   std::string write_error_;
 };
 

@@ -16,19 +16,6 @@ namespace {
 
 using Phrases = std::vector<std::string>;
 
-/// "  TITLE   a, b, c", on as many lines as it takes.
-std::string flowed(std::string_view title, const Phrases& phrases) {
-  constexpr std::size_t width = 100;
-  if (phrases.empty()) return "";
-  Phrases lines{fmt::format("  {:<12}{}", title, phrases.front())};
-  for (const std::string& phrase : std::span(phrases).subspan(1)) {
-    const bool fits = lines.back().size() + phrase.size() + 3 <= width;
-    lines.back() += fits ? ", " + phrase : ",";
-    if (!fits) lines.push_back(fmt::format("{:14}{}", "", phrase));
-  }
-  return join(lines, "\n") + "\n";
-}
-
 std::string rate_and_share(const Result& row) {
   const Rate rate = row.headline_rate().value_or(Rate{});
   const double share = row.numbers["peak_share"];
@@ -98,26 +85,19 @@ Phrases against_cuda(const BackendComparison& comparison, const std::string& car
   return phrases;
 }
 
-/// The lowest share of each unit over the devices.
-std::string speed_lines(const HealthReport& health) {
-  std::map<SpeedBasis, std::map<Limit, double>> lowest;
-  for (const CardHealth& card : health.cards) {
-    for (const SpeedCheck& speed : card.speeds) {
-      double& share = lowest[speed.basis].try_emplace(speed.limit, speed.share).first->second;
-      share = std::min(share, speed.share);
-    }
-  }
-  std::string text;
-  for (const auto& [basis, shares] : lowest) {
-    Phrases phrases{fmt::format("against {}", name_of(basis))};
-    for (const auto& [limit, share] : shares)
-      phrases.push_back(fmt::format("{} {:.0f}%", name_of(limit), 100 * share));
-    text += flowed(health.cards.size() > 1 ? "Least speed" : "Speed", phrases);
-  }
-  return text;
-}
-
 }  // namespace
+
+std::string flowed(std::string_view title, const std::vector<std::string>& phrases) {
+  constexpr std::size_t width = 100;
+  if (phrases.empty()) return "";
+  Phrases lines{fmt::format("  {:<12}{}", title, phrases.front())};
+  for (const std::string& phrase : std::span(phrases).subspan(1)) {
+    const bool fits = lines.back().size() + phrase.size() + 3 <= width;
+    lines.back() += fits ? ", " + phrase : ",";
+    if (!fits) lines.push_back(fmt::format("{:14}{}", "", phrase));
+  }
+  return join(lines, "\n") + "\n";
+}
 
 std::string headline_figures(const Runs& runs) {
   const std::vector<Platform> platforms = platforms_of(runs);
@@ -133,32 +113,6 @@ std::string headline_figures(const Runs& runs) {
     const bool has_shares = lines.find("%)") != std::string::npos;
     text +=
         terminal_text(card) + (has_shares ? ", with shares of the specified peak\n" : "\n") + lines;
-  }
-  return text;
-}
-
-std::string health_details(const HealthReport& health, bool with_speeds) {
-  std::vector<std::pair<std::string, HealthFinding>> findings = health.other_findings;
-  for (const CardHealth& card : health.cards) {
-    for (const HealthFinding& finding : card.findings) findings.emplace_back(card.title(), finding);
-  }
-  std::ranges::stable_sort(findings, std::greater(),
-                           [](const auto& one) { return one.second.verdict; });
-  const std::size_t shown = std::min<std::size_t>(findings.size(), with_speeds ? 16 : 2);
-  std::string text = with_speeds ? speed_lines(health) : "";
-  for (const auto& [where, finding] : std::span(findings).first(shown)) {
-    const std::string_view weight =
-        finding.verdict == Health::healthy ? "warning" : name_of(finding.trouble);
-    text += terminal_text(join_nonempty({weight, where}, " on ")) + "\n";
-    for (const std::string& line : split(in_words(finding, "\n"), '\n'))
-      text += "    " + terminal_text(line) + "\n";
-  }
-  if (shown < findings.size()) {
-    text += fmt::format("assay-compare health --all lists {} in the result file\n",
-                        count_of(findings.size() - shown, "more finding"));
-  }
-  for (const std::string& note : health.notes) {
-    if (with_speeds) text += terminal_text(note) + "\n";
   }
   return text;
 }

@@ -1,7 +1,7 @@
-// What ends a run on the console: the rates that matter, and the verdict.
+// What ends a run on the console: the rates that matter.
 #pragma once
 
-#include "analysis/verdicts/health.hpp"
+#include "analysis/result.hpp"
 
 namespace assay {
 
@@ -9,7 +9,7 @@ namespace assay {
 /// against CUDA. Empty if there is nothing to tell.
 std::string headline_figures(const Runs& runs);
 
-/// The worst findings, and the notes. The verdict's own line is not among them.
-std::string health_details(const HealthReport& health, bool with_speeds);
+/// "  TITLE   a, b, c", on as many lines as it takes.
+std::string flowed(std::string_view title, const std::vector<std::string>& phrases);
 
 }  // namespace assay

@@ -1,7 +1,6 @@
 #include "harness/reproducer/expected_values.hpp"
 
 #include <bit>
-#include <charconv>
 
 namespace assay::reproducer {
 namespace {
@@ -63,18 +62,6 @@ std::string expected_values_file(const Expectation& expectation, Coverage covera
   std::string file;
   for (const std::string& block : blocks) file += block;
   return file;
-}
-
-std::vector<std::size_t> suspects_in(const std::string& message) {
-  std::vector<std::size_t> indices;
-  for (const std::string_view opening : {"[", ", last ", ": element "}) {
-    const std::size_t at = message.find(opening, message.find("wrong answer"));
-    if (at == std::string::npos) continue;
-    std::size_t index = 0;
-    std::from_chars(&message[at + opening.size()], message.data() + message.size(), index);
-    indices.push_back(index);
-  }
-  return indices;
 }
 
 }  // namespace assay::reproducer

@@ -19,7 +19,4 @@ enum class Coverage { all, samples };
 std::string expected_values_file(const Expectation& expectation, Coverage coverage,
                                  const std::vector<std::size_t>& suspects);
 
-/// The first and last wrong index that the message of a WrongAnswer names.
-std::vector<std::size_t> suspects_in(const std::string& message);
-
 }  // namespace assay::reproducer

@@ -53,8 +53,7 @@ std::string write_reproducer(const std::string& folder, const Params& params,
   require_recordable(params.benchmark());
   const DeviceInfo& info = params.info();
   reproducer::DataFolder files(folder);
-  reproducer::RecordingDevice device(info, failed.compile, files,
-                                     reproducer::suspects_in(failed.message));
+  reproducer::RecordingDevice device(info, failed.compile, files, failed.wrong_indices);
   reproducer::Script script;
   try {
     script = device.record(prepare(params, device));

@@ -8,6 +8,7 @@ namespace assay {
 struct FailedCase {
   std::string name;
   std::string message;
+  std::vector<std::size_t> wrong_indices;
   /// With every option of the build, the back end's own too.
   DeviceSettings compile;
 };

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "analysis/message.hpp"
+#include "harness/ranks/message.hpp"
 
 namespace assay {
 namespace {
@@ -43,20 +43,16 @@ struct Order {
   double kept_from_seconds = 0;
 };
 
-/// What every member does for an order.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, kind, job, runs, kept_from_seconds)
+
+/// What every rank does for an order.
 class OrderFollower {
  public:
   OrderFollower(std::vector<Job>& jobs, const Effort& effort, Team& team, const JobEvents& events)
       : jobs_(&jobs), effort_(&effort), team_(&team), events_(&events) {}
 
   /// The lead's order.
-  Order announce(const Order& own = {}) {
-    const auto told = decode<std::vector<double>>(team_->broadcast(
-        encode(std::vector{static_cast<double>(own.kind), static_cast<double>(own.job),
-                           static_cast<double>(own.runs), own.kept_from_seconds})));
-    return {static_cast<Order::Kind>(told.at(0)), static_cast<std::size_t>(told.at(1)),
-            static_cast<std::size_t>(told.at(2)), told.at(3)};
-  }
+  Order announce(const Order& own = {}) { return broadcast_value(*team_, own); }
 
   /// `timed` is given the number of runs, and the part of the series that Google Benchmark should
   /// see, which returns its seconds. The result has the numbers of a series that is kept.
@@ -64,7 +60,7 @@ class OrderFollower {
       const Order& order,
       const std::function<void(std::size_t, const std::function<double()>&)>& timed) {
     Job& job = jobs_->at(order.job);
-    Measurement& measurement = job.measurement;
+    Measurement& measurement = *job.measurement;
     if (current_ != &job && !job.is_finished) {
       release_current();
       current_ = &job;
@@ -103,14 +99,14 @@ class OrderFollower {
   void finish(Job& job, std::vector<Result> rows = {}) {
     if (std::exchange(job.is_finished, true)) return;
     if (current_ == &job) release_current();
-    events_->finished(job, job.measurement.finish(std::move(rows), effort_->repetitions));
+    events_->finished(job, job.measurement->finish(std::move(rows), effort_->repetitions));
   }
 
   void release_current() {
     Job* const job = std::exchange(current_, nullptr);
     if (job == nullptr) return;
-    job->measurement.release();
-    if (!job->measurement.is_sound()) finish(*job);
+    job->measurement->release();
+    if (!job->measurement->is_sound()) finish(*job);
   }
 
   std::vector<Job>* jobs_;
@@ -150,7 +146,7 @@ class LeadReporter final : public benchmark::BenchmarkReporter {
       runs = static_cast<benchmark::IterationCount>(made);
       while (state.KeepRunningBatch(runs)) {
         const double seconds = series();
-        state.SetIterationTime(job.measurement.is_sound() ? seconds : endless);
+        state.SetIterationTime(job.measurement->is_sound() ? seconds : endless);
       }
     });
     if (!repetition) return;
@@ -226,7 +222,7 @@ void run_jobs(std::vector<Job>& jobs, const Effort& effort, Team& team, const Jo
   LeadReporter reporter(jobs, effort, follower, events);
   for (std::size_t index = 0; index < jobs.size(); ++index) {
     const Job& job = jobs[index];
-    const std::string& name = job.measurement.row().name;
+    const std::string& name = job.measurement->row().name;
     auto* registered = benchmark::RegisterBenchmark(
         name.substr(0, name.rfind('/')).c_str(),
         [&reporter, index](benchmark::State& state) { reporter.enter(index, state); });

@@ -7,7 +7,7 @@
 namespace assay {
 
 struct Job {
-  Measurement measurement;
+  std::unique_ptr<Measurement> measurement;
   /// If not 0, the number of runs, whatever they take.
   std::size_t runs = 0;
   double min_seconds = 0;
@@ -26,7 +26,7 @@ struct JobEvents {
   std::function<void(const Job&, CaseReport)> finished;
 };
 
-/// Only the team's lead runs Google Benchmark. The other members do what it did, so that
+/// Only the team's lead runs Google Benchmark. The other ranks do what it did, so that
 /// calibration and random interleaving cannot put them out of step.
 void run_jobs(std::vector<Job>& jobs, const Effort& effort, Team& team, const JobEvents& events);
 

@@ -1,4 +1,4 @@
-#include "harness/cli/kernel_export.hpp"
+#include "harness/supervisor/kernel_export.hpp"
 
 #include <fmt/format.h>
 
@@ -13,7 +13,8 @@
 #include "fixtures/device/offline_kernels.hpp"
 #include "fixtures/workload/dry_run.hpp"
 #include "harness/cli/plan.hpp"
-#include "harness/report/report.hpp"
+#include "harness/ranks/team.hpp"
+#include "harness/report/console.hpp"
 
 namespace assay {
 namespace {
@@ -104,8 +105,9 @@ std::string export_kernels(const Discovery& found, Workers& workers) {
   Communicator alone;
   JobControl control;
   const auto devices = for_fpga ? std::vector{any_fpga()} : select_devices(found, options.devices);
-  const Plan plan = make_plan(options, Team(alone, control).enrol(devices, ""), devices,
-                              workers.suite().benchmarks());
+  const TeamDevices team = Team(alone, control).enrol(devices, "");
+  const Plan plan =
+      make_plan(options, {team.backends, team.suits_large}, devices, workers.suite().benchmarks());
   for (const std::string& warning : plan.warnings) complain("warning: " + warning);
   std::map<std::string, Target> targets{{"opencl", fpga_target(options)}};
   if (!for_fpga) {

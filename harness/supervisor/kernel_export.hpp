@@ -1,7 +1,7 @@
 // `--export-kernels`: each case's kernel source and compiler flags, for an offline compiler.
 #pragma once
 
-#include "harness/supervisor/device_under_test.hpp"
+#include "harness/devices/device_under_test.hpp"
 
 namespace assay {
 

@@ -6,8 +6,9 @@
 #include <cmath>
 #include <thread>
 
-#include "analysis/message.hpp"
+#include "analysis/row_fields.hpp"
 #include "analysis/statistics.hpp"
+#include "harness/ranks/message.hpp"
 #include "harness/ranks/reducer.hpp"
 #include "harness/supervisor/clock_audit.hpp"
 #include "harness/supervisor/rates.hpp"
@@ -39,7 +40,7 @@ void Measurement::prepare() {
     report_.common.texts = {
         {"headline", "time"}, {"clock", "host"}, {"label", "checked, not measured"}};
   if (check_only_) return;
-  part_.ask({Operation::warm_up});
+  part_.ask(request::WarmUp());
   if (agree()) audit_clock();
 }
 
@@ -53,11 +54,11 @@ void Measurement::audit_clock() {
   for (bool is_open = true; is_open;) {
     if (slowest > 0) audit.extend(slowest);
     Elapsed own;
-    if (const auto reply = part_.ask({.operation = Operation::audit, .runs = audit.runs()})) {
-      own = reply->elapsed;
-      // On a shared device the host also waits through the other members' turns.
+    if (const auto reply = part_.ask(request::Audit{audit.runs()})) {
+      own = reply->as<Elapsed>();
+      // On a shared device the host also waits through the other ranks' turns.
       if (is_shared) own.seconds = own.host_seconds;
-      // A batch long enough for this member would keep a far slower one busy for minutes.
+      // A batch long enough for this rank would keep a far slower one busy for minutes.
       has_passed = has_passed || (slowest > 1 && own.host_seconds < 0.01);
       const auto verdict = has_passed ? ClockAudit::Verdict::sound
                                       : audit.judge(own, part_.traits().uses_device_clock);
@@ -95,15 +96,15 @@ void Measurement::begin_series() {
   if (!is_sound()) return;
   if (!check_only_)
     std::this_thread::sleep_for(std::chrono::duration<double>(which().benchmark->rest_seconds));
-  if (part_.ask({Operation::begin_series})) part_.device()->monitor.begin();
+  if (part_.ask(request::BeginSeries())) part_.device()->monitor.begin();
   agree();
 }
 
 double Measurement::time_runs(std::size_t runs, const std::function<void()>& progressed) {
   while (series_.runs < runs && is_sound()) {
     const std::size_t batch = std::min(runs - series_.runs, batch_size_);
-    const auto reply = part_.ask({.operation = Operation::time, .runs = batch});
-    const Elapsed own = reply ? reply->elapsed : Elapsed();
+    const auto reply = part_.ask(request::Time{batch});
+    const Elapsed own = reply ? reply->as<Elapsed>() : Elapsed();
     std::array slowest{own.seconds, own.host_seconds};
     agree(slowest);
     series_.runs += batch;
@@ -118,7 +119,7 @@ double Measurement::time_runs(std::size_t runs, const std::function<void()>& pro
 
 Figures Measurement::own_figures() {
   const TrialTraits& traits = part_.traits();
-  // A trial that reports its own time may give a member no part.
+  // A trial that reports its own time may give a rank no part.
   const bool may_idle = traits.clock == Clock::reported && series_.team_seconds > 0;
   if (series_.own_seconds <= 0 && !may_idle)
     part_.fail("the device's clock did not advance", Cause::false_clock);
@@ -127,10 +128,10 @@ Figures Measurement::own_figures() {
   const auto runs = static_cast<double>(series_.runs);
   Figures sensed{.seconds = series_.team_seconds / runs};
   part_.device()->monitor.end(traits.work, sensed);
-  auto reply = part_.ask({.operation = Operation::conclude, .figures = sensed});
+  const auto reply = part_.ask(request::Conclude{sensed});
   if (!reply) return {};
 
-  Figures& figures = reply->figures;
+  auto figures = reply->as<Figures>();
   if (check_only_) figures = {};
   own_links_.push_back(std::move(figures.links));
   if (!check_only_) add_rates(traits, part_.device()->info, figures);
@@ -158,7 +159,7 @@ std::optional<Result> Measurement::conclude_series() {
   return repetition;
 }
 
-// A lead that has no device of this back end reports the figures of the first member that has.
+// A lead that has no device of this back end reports the figures of the first rank that has.
 void Measurement::borrow_if_idle(Result& repetition) {
   const Place& place = team_->place();
   const double offer = static_cast<double>(part_.is_active() ? place.rank : place.size);
@@ -168,17 +169,14 @@ void Measurement::borrow_if_idle(Result& repetition) {
   lent.texts.update(part_.row.texts);
   lent.numbers.update(part_.row.numbers);
   lent.texts.erase("warning");  // it comes with the lender's name, in the reduction
-  const auto parts = decode<std::vector<std::string>>(team_->broadcast(
-      encode(std::vector{encode(lent), encode(repetition), encode(report_.notes)}), lender));
-  if (!team_->is_lead()) return;
-  report_.common = decode<Result>(parts.at(0));
-  repetition = decode<Result>(parts.at(1));
-  report_.notes = decode<std::vector<std::string>>(parts.at(2));
+  auto told = broadcast_value(*team_, std::tuple(lent, repetition, report_.notes), lender);
+  if (team_->is_lead()) std::tie(report_.common, repetition, report_.notes) = std::move(told);
 }
 
 CaseReport Measurement::so_far() const {
   CaseReport report = is_sound() ? report_ : CaseReport{part_.row};
   report.common.name = row().name;
+  report.was_not_run = part_.was_not_run;
   report.common.texts.update(row().texts);
   report.common.numbers.update(row().numbers);
   report.task = which().benchmark->workload + "/" + which().benchmark->type + which().axes_text();
@@ -196,10 +194,17 @@ CaseReport Measurement::finish(std::vector<Result> rows, std::size_t repetitions
       static_cast<std::ptrdiff_t>(own_seconds_.size() - std::min(own_seconds_.size(), repetitions));
   own_seconds_.erase(own_seconds_.begin(), own_seconds_.begin() + warm_ups);
   own_links_.erase(own_links_.begin(), own_links_.begin() + warm_ups);
-  if (is_sound() && which().benchmark->role == Role::ceiling)
-    list_rank_clocks(*team_, own_clocks_.empty() ? 0 : median(own_clocks_), report.common);
-  reduce_over_ranks(*team_, which().backend, own_seconds_, report, own_links_);
+  reduce(report);
   return report;
+}
+
+void Measurement::reduce(CaseReport& report) {
+  if (is_sound() && team_->place().is_job && which().benchmark->role == Role::ceiling) {
+    NamedValues<double> own;
+    if (!own_clocks_.empty()) own.set("clock_mhz", median(own_clocks_));
+    list_by_rank(gather_values(*team_, own), report.common);
+  }
+  reduce_over_ranks(*team_, which().backend, own_seconds_, report, own_links_);
 }
 
 }  // namespace assay

@@ -1,13 +1,13 @@
-// One case from set-up to result. Every step is agreed with the team, so that all its members take
+// One case from set-up to result. Every step is agreed with the team, so that all its ranks take
 // the same path, and a failure on one is a failure for all.
 #pragma once
 
 #include "harness/report/case_report.hpp"
-#include "harness/supervisor/own_part.hpp"
+#include "harness/supervisor/local_case.hpp"
 
 namespace assay {
 
-class Measurement {
+class Measurement : public NonCopyable {
  public:
   Measurement(const Case& which, DeviceUnderTest* device, Team& team, bool check_only)
       : part_(which, device, team), team_(&team), check_only_(check_only) {}
@@ -20,28 +20,40 @@ class Measurement {
 
   void open_device();
   /// Builds the trial, warms it up, audits the clock and sizes the batches.
-  void prepare();
+  virtual void prepare();
   /// Frees the trial's buffers.
   void release();
 
   /// As the audit suggests, and 1 if it does not.
   std::size_t runs_to_fill(double seconds) const;
   /// Starts a series of runs, after the case's rest and from poisoned outputs.
-  void begin_series();
-  /// Seconds that the slowest member took. `progressed` is called after each batch.
-  double time_runs(std::size_t runs, const std::function<void()>& progressed);
+  virtual void begin_series();
+  /// Seconds that the slowest rank took. `progressed` is called after each batch.
+  virtual double time_runs(std::size_t runs, const std::function<void()>& progressed);
   /// Checks what the series computed and, if it is right, counts it as a repetition. The result
   /// is its row.
-  std::optional<Result> conclude_series();
+  virtual std::optional<Result> conclude_series();
 
   /// What holds for the repetitions so far, without their rows.
   CaseReport so_far() const;
   /// Ends the case. On the lead, which gives Google Benchmark's rows, the report is the team's.
   CaseReport finish(std::vector<Result> rows, std::size_t repetitions);
 
- private:
+ protected:
   /// Ends a step, and gives each of `values` its maximum over the team.
   bool agree(std::span<double> values = {});
+  /// Gives the lead's report what the ranks have found.
+  virtual void reduce(CaseReport& report);
+
+  LocalCase part_;
+  Team* team_;
+  /// This rank's own time for one run, in each concluded series.
+  std::vector<double> own_seconds_;
+  std::vector<Links> own_links_;
+  /// What holds if the case is measured.
+  CaseReport report_;
+
+ private:
   void audit_clock();
   Figures own_figures();
   void borrow_if_idle(Result& repetition);
@@ -54,20 +66,13 @@ class Measurement {
     double cpu_seconds = 0;
   };
 
-  OwnPart part_;
-  Team* team_;
   bool check_only_;
   Outcome agreed_ = Outcome::measured;
   std::size_t batch_size_ = 1;
   double run_seconds_ = 0;
   double margin_ = 1;
   Series series_;
-  /// This member's own time for one run, in each concluded series.
-  std::vector<double> own_seconds_;
-  std::vector<Links> own_links_;
   std::vector<double> own_clocks_;
-  /// What holds if the case is measured.
-  CaseReport report_;
 };
 
 }  // namespace assay

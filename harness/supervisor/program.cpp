@@ -5,9 +5,9 @@
 #include <thread>
 
 #include "harness/cli/health_plan.hpp"
-#include "harness/cli/kernel_export.hpp"
 #include "harness/cli/listings.hpp"
 #include "harness/ranks/thread_team.hpp"
+#include "harness/supervisor/kernel_export.hpp"
 #include "harness/supervisor/supervisor.hpp"
 
 namespace assay {
@@ -20,7 +20,7 @@ bool differs_from_lead(Team& team, const std::string& own) {
   return team.broadcast(hash) != hash;
 }
 
-/// Members that were given different commands would wait for each other at different points.
+/// Ranks that were given different commands would wait for each other at different points.
 void require_same(Team& team, const std::string& own, const std::string& what) {
   const bool differs = differs_from_lead(team, own);
   team.together([&] {
@@ -56,7 +56,7 @@ std::string every_hosts_devices(Team& team, const Discovery& found) {
   return text;
 }
 
-/// What one member does once it knows its devices. `problem` says why it has none.
+/// What one rank does once it knows its devices. `problem` says why it has none.
 int plan_and_run(Supervisor& supervisor, const Discovery& found, const Devices& card,
                  const std::string& problem) {
   Team& team = supervisor.team();
@@ -69,13 +69,11 @@ int plan_and_run(Supervisor& supervisor, const Discovery& found, const Devices& 
   const bool has_nvidia_card = team.any(!devices.empty() && devices.front().compute_capability > 0);
   Plan plan;
   team.together([&] {
-    plan = make_plan(options, team_devices, devices, supervisor.workers().suite().benchmarks(),
-                     has_nvidia_card);
+    plan = make_plan(options, {team_devices.backends, team_devices.suits_large}, devices,
+                     supervisor.workers().suite().benchmarks(), has_nvidia_card);
   });
   if (options.health && options.devices.empty()) plan.missing_gpu = missing_gpu(found);
   require_same(team, case_list(plan.cases), "its cases differ");
-  // Ranks may be tuned each in its own way, which leaves some without probes.
-  if (team.any(differs_from_lead(team, case_list(plan.probes)))) plan.probes.clear();
   for (const std::string& warning : plan.warnings) supervisor.note(warning, "warning");
   // A crash has cost the run nothing if the user chose the devices that it does have.
   const std::string crashes = team.digest(problem.empty() ? join(found.crashes, "\n") : "");
@@ -91,11 +89,11 @@ int plan_and_run(Supervisor& supervisor, const Discovery& found, const Devices& 
   return supervisor.run(std::move(plan), problem);
 }
 
-/// Each card gets a member of a team of threads, and the calling thread is its lead.
+/// Each card gets a rank of a team of threads, and the calling thread is its lead.
 int run_cards_at_once(Supervisor& lead, const Discovery& found, const std::vector<Devices>& cards) {
   ThreadTeam threads(cards.size());
   const auto take_part = [&](std::size_t rank) {
-    ThreadMember member(threads, rank);
+    ThreadRank member(threads, rank);
     Team team(member, member);
     return exit_status_after(team, [&] {
       if (rank == 0)

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "analysis/message.hpp"
 #include "analysis/support/wording.hpp"
+#include "harness/ranks/message.hpp"
 #include "harness/report/host_context.hpp"
 
 namespace assay {
@@ -49,8 +49,7 @@ Facts own_device_facts(Facts placement, const DevicesUnderTest& devices) {
 Run describe_devices(Facts own, Team& team) {
   Run run{.context = std::move(own)};
   if (!team.place().is_job) return run;
-  for (const auto& bytes : team.gather(encode(run.context)))
-    run.ranks.push_back(decode<Facts>(bytes));
+  run.ranks = gather_values(team, run.context);
   run.context["assay_ranks"] = std::to_string(team.place().size);
   if (team.is_lead()) run.ranks = team.roster().describe(std::move(run.ranks));
   return run;
@@ -70,9 +69,6 @@ Context opening_context(const Options& options, const Plan& plan, Facts own, Tea
   if (team.is_lead() && team.place().is_job) context.banner = team.roster().banner();
   if (!options.kernels.edited.empty()) context.banner.push_back(options.kernels.remark());
   for (const Case& selected : plan.cases) context.case_names.push_back(selected.name());
-  for (const Case& probe : plan.probes) context.probe_names.insert(probe.name());
-  if (!plan.probes.empty())
-    context.banner.push_back("Speed is probed first, by " + count_of(plan.probes.size(), "case"));
   return context;
 }
 

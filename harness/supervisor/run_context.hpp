@@ -2,9 +2,9 @@
 #pragma once
 
 #include "harness/cli/plan.hpp"
+#include "harness/devices/device_under_test.hpp"
 #include "harness/ranks/team.hpp"
 #include "harness/report/case_report.hpp"
-#include "harness/supervisor/device_under_test.hpp"
 
 namespace assay {
 
@@ -13,11 +13,11 @@ Run describe_command(const Options& options, const Team& team);
 /// Why devices that should be there are not.
 Run describe_absence(const std::string& reasons);
 
-/// Where a launcher has put this member, with respect to its devices.
+/// Where a launcher has put this rank, with respect to its devices.
 Facts describe_placement(const std::vector<DeviceInfo>& devices, Team& team, Workers& workers);
 Facts own_device_facts(Facts placement, const DevicesUnderTest& devices);
 
-/// All members call these two together, each with its `own_device_facts`.
+/// All ranks call these two together, each with its `own_device_facts`.
 Run describe_devices(Facts own, Team& team);
 Context opening_context(const Options& options, const Plan& plan, Facts own, Team& team,
                         const std::string& absentees);

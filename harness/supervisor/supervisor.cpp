@@ -10,12 +10,12 @@
 #include "fixtures/workload/parallel.hpp"
 #include "harness/cli/case_folders.hpp"
 #include "harness/cli/rerun.hpp"
+#include "harness/devices/early_builds.hpp"
 #include "harness/ranks/blame.hpp"
 #include "harness/ranks/placement.hpp"
 #include "harness/supervisor/benchmark_runner.hpp"
-#include "harness/supervisor/early_builds.hpp"
+#include "harness/supervisor/burn_in.hpp"
 #include "harness/supervisor/run_context.hpp"
-#include "harness/supervisor/stress.hpp"
 #include "harness/tuner/autotune.hpp"
 
 namespace assay {
@@ -31,7 +31,7 @@ std::string usage_error_of(const std::function<void()>& action) {
 Supervisor::Supervisor(const Options& options, const Suite& suite, Team& team)
     : options_(&options),
       team_(&team),
-      report_(options.display, options.file, options.out_path, team.is_lead()),
+      report_(options.display, options.file, options.out_path, options.judging, team.is_lead()),
       watchdog_({.interrupted = [this](int signal) { interrupted(signal); },
                  .expired = [this] { expired(); }},
                 team.place().owns_process),
@@ -46,8 +46,6 @@ int Supervisor::with_team(Team& other, const std::function<int()>& action) {
 }
 
 void Supervisor::claim_output() {
-  report_.hold_against(options_->expected);
-  if (options_->health) report_.answer_with_health();
   team().together([&] { report_.claim_output(describe_command(*options_, team())); });
 }
 
@@ -72,7 +70,7 @@ int Supervisor::run(Plan plan, const std::string& problem) {
   team().together([&] { claim_case_folders(*options_); });
   open(problem);
   if (options_->autotune_seconds) {
-    note_for_each_device(&Monitor::notes);
+    note_sensors();
     allow_any_time();  // it puts a limit on each request
     return autotune(plan_.cases, devices_, workers_, report_,
                     started_ + *options_->autotune_seconds);
@@ -84,9 +82,8 @@ int Supervisor::run(Plan plan, const std::string& problem) {
   std::vector<Case> stressed = plan_.cases;
   std::erase_if(timed, [](const Case& one) { return one.benchmark->role == Role::stress; });
   std::erase_if(stressed, [](const Case& one) { return one.benchmark->role != Role::stress; });
-  measure(plan_.probes, {});
   measure(timed, options_->effort);
-  stress(stressed);
+  measure(stressed, {.runs = 1});
   return finish();
 }
 
@@ -146,7 +143,7 @@ void Supervisor::report_failed_meeting(const mpi::RollAnswers& answers) {
 
 void Supervisor::open(std::string problem) {
   const bool is_tried = !plan_.devices.empty();
-  // Every member looks before any opens its device, which may be the same one.
+  // Every rank looks before any opens its device, which may be the same one.
   std::map<std::string, std::string> others;
   for (const DeviceInfo& info : plan_.devices)
     others[info.backend] = others_before_opening(find_sensors(info)->occupancy());
@@ -168,12 +165,11 @@ void Supervisor::open(std::string problem) {
     return std::ranges::count(backends, one.backend) == 0;
   };
   std::erase_if(plan_.cases, has_no_device);
-  std::erase_if(plan_.probes, has_no_device);
   team().together([&] {
     if (plan_.cases.empty()) throw UsageError("no device could be opened for the selected cases");
   });
 
-  if (!team().any(!devices_.empty() && devices_.begin()->second.rival != nullptr)) return;
+  if (!team().any(!devices_.empty() && devices_.begin()->second.exclusive_twin != nullptr)) return;
   note("a card admits one context at a time, so the back ends run one after the other");
   std::stable_partition(plan_.cases.begin(), plan_.cases.end(),
                         [&](const Case& one) { return one.backend == backends.front(); });
@@ -189,14 +185,14 @@ void Supervisor::begin_report() {
   if (team().is_lead() && team().place().is_launched) {
     for (const auto& text : placement_notes(context.run, options_->out_path)) note(text);
   }
-  note_for_each_device(&Monitor::notes);
+  note_sensors();
 }
 
-void Supervisor::note_for_each_device(std::vector<std::string> (Monitor::*notes)() const) {
+void Supervisor::note_sensors() {
   for (const auto& backend : team_devices_.backends) {
     const DeviceUnderTest* device = device_of(devices_, backend);
     const std::string text =
-        team().digest(device != nullptr ? join((device->monitor.*notes)(), "; ") : "", backend);
+        team().digest(device != nullptr ? join(device->monitor.notes(), "; ") : "", backend);
     if (!text.empty()) note(fmt::format("{}: {}", backend, text));
   }
 }
@@ -206,7 +202,7 @@ void Supervisor::compile_ahead() {
   if (options_->in_process || team().place().is_launched) return;
   allow_any_time();  // it puts a limit on each request
   report_.status("compiling", /*interval=*/INFINITY);
-  const auto own = build_early(devices_, plan_.all_cases(), usable_cores() / team().place().size);
+  const auto own = build_early(devices_, plan_.cases, usable_cores() / team().place().size);
   if (const std::string losses = team().digest(join(own, "\n")); !losses.empty())
     note(losses, "warning");
   allow_for_housekeeping();
@@ -227,8 +223,16 @@ void Supervisor::measure(const std::vector<Case>& cases, const Effort& effort) {
   std::vector<Job> jobs;
   jobs.reserve(cases.size());
   for (const Case& selected : cases) {
-    jobs.push_back({.measurement = Measurement(selected, device_of(devices_, selected.backend),
-                                               team(), options_->check_only),
+    std::unique_ptr<Measurement> measurement;
+    if (selected.benchmark->role == Role::stress) {
+      const double seconds = options_->stability_seconds() / static_cast<double>(cases.size());
+      measurement =
+          std::make_unique<BurnIn>(selected, devices_, team(), *options_, seconds, report_);
+    } else {
+      measurement = std::make_unique<Measurement>(selected, device_of(devices_, selected.backend),
+                                                  team(), options_->check_only);
+    }
+    jobs.push_back({.measurement = std::move(measurement),
                     .runs = effort.runs > 0 ? effort.runs : selected.benchmark->fixed_runs,
                     .min_seconds = min_seconds[selected.backend]});
   }
@@ -237,39 +241,27 @@ void Supervisor::measure(const std::vector<Case>& cases, const Effort& effort) {
            {.opening = [&](const Job&) { allow_for_housekeeping(); },
             .started =
                 [&](const Job& job) {
-                  running = &job.measurement.which();
-                  report_.starting(job.measurement.row());
+                  running = &job.measurement->which();
+                  report_.starting(job.measurement->row());
                   allow_case(options_->timeout.value_or(usual_timeout), *running);
                 },
             .progressed =
                 [&] {
-                  if (!options_->timeout) allow_case(usual_timeout, *running);
+                  // A burn-in lasts as long as it was asked to, whatever the limit.
+                  const bool is_burn_in = running->benchmark->role == Role::stress;
+                  if (!options_->timeout || is_burn_in)
+                    allow_case(options_->timeout.value_or(usual_timeout) + burn_in_stretch_seconds,
+                               *running);
                 },
             .repeated = [&](const Job& job,
-                            const Result& row) { report_.keep(job.measurement.so_far(), row); },
+                            const Result& row) { report_.keep(job.measurement->so_far(), row); },
             .finished =
                 [&](const Job& job, CaseReport report) {
-                  add(job.measurement.which(), std::move(report));
+                  add(job.measurement->which(), std::move(report));
                   // With interleaving, another case may be in the middle of its repetitions.
-                  if (running != &job.measurement.which())
+                  if (running != &job.measurement->which())
                     allow_case(options_->timeout.value_or(usual_timeout), *running);
                 }});
-}
-
-void Supervisor::stress(const std::vector<Case>& cases) {
-  const double seconds = options_->stability_seconds();
-  const bool is_quick = options_->health && !options_->health_seconds;
-  for (const Case& selected : cases) {
-    const StressSettings settings{
-        .seconds = seconds / static_cast<double>(cases.size()),
-        .memory_share = options_->stress_memory_share,
-        .is_quick = is_quick,
-        .progress_interval = is_quick ? INFINITY : std::min(seconds / 10, 60.0),
-        .continuing = [&](double stretch) {
-          allow_case(stretch + options_->timeout.value_or(usual_timeout), selected);
-        }};
-    add(selected, run_stress(selected, devices_, team(), settings, report_));
-  }
 }
 
 void Supervisor::add(const Case& which, CaseReport report) {
@@ -292,7 +284,7 @@ void Supervisor::add(const Case& which, CaseReport report) {
   write_reproducers(which);
 }
 
-// In a team's ordinary run, other members open this device too, for the cases that have two.
+// In a team's ordinary run, other ranks open this device too, for the cases that have two.
 void Supervisor::look_for_others(const Case& which) {
   DeviceUnderTest* const device = device_of(devices_, which.backend);
   const bool keeps_to_its_own = options_->has_probes();
@@ -302,7 +294,7 @@ void Supervisor::look_for_others(const Case& which) {
 
 void Supervisor::write_reproducers(const Case& which) {
   DeviceUnderTest* const device = device_of(devices_, which.backend);
-  const std::string folder = case_folder(options_->reproducer, which.name(), team().place());
+  const std::string folder = case_folder(options_->reproducer, which.name(), team().rank_in_job());
   const std::string own = device != nullptr ? device->write_reproducer(which, folder) : "";
   if (team().any(!own.empty())) note(team().digest(own));
   allow_for_housekeeping();
@@ -324,7 +316,6 @@ void Supervisor::tell_news() {
 
 int Supervisor::finish() {
   for (auto& [backend, device] : devices_) device.monitor.recount();
-  note_for_each_device(&Monitor::warnings);
   report_.update(describe_devices(own_device_facts(placement_, devices_), team()));
   if (team().is_lead()) allow_any_time();
   report_.finish();

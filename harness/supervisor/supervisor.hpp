@@ -1,11 +1,11 @@
-// One member's run, from opening its devices to the exit status. It owns the results, and completes
+// One rank's run, from opening its devices to the exit status. It owns the results, and completes
 // them on a signal or when time is up.
 #pragma once
 
 #include "fixtures/device/host.hpp"
 #include "harness/cli/plan.hpp"
+#include "harness/devices/device_under_test.hpp"
 #include "harness/report/report.hpp"
-#include "harness/supervisor/device_under_test.hpp"
 #include "harness/supervisor/watchdog.hpp"
 
 namespace assay {
@@ -23,11 +23,11 @@ class Supervisor {
   /// Comes before any driver is loaded. An earlier result file is then kept only after a usage
   /// error.
   void claim_output();
-  /// As `Team::enrol`. If no member has a device because a driver has failed, that is the result.
+  /// As `Team::enrol`. If no rank has a device because a driver has failed, that is the result.
   TeamDevices enrol(const std::vector<DeviceInfo>& devices, const std::string& problem,
                     bool has_driver_failed);
 
-  /// `problem` says why this member has no device. Returns the team's exit status.
+  /// `problem` says why this rank has no device. Returns the team's exit status.
   int run(Plan plan, const std::string& problem);
   /// On the lead, in place of a run, when the ranks cannot reach each other.
   void report_failed_meeting(const mpi::RollAnswers& answers);
@@ -45,10 +45,9 @@ class Supervisor {
 
   void open(std::string problem);
   void begin_report();
-  void note_for_each_device(std::vector<std::string> (Monitor::*notes)() const);
+  void note_sensors();
   void compile_ahead();
   void measure(const std::vector<Case>& cases, const Effort& effort);
-  void stress(const std::vector<Case>& cases);
   void look_for_others(const Case& which);
   void add(const Case& which, CaseReport report);
   void write_reproducers(const Case& which);
@@ -69,7 +68,7 @@ class Supervisor {
   std::atomic<bool> is_timing_links_ = false;
 };
 
-/// What UsageError `action` threw, if it did. One member's lack of a device does not stop the
+/// What UsageError `action` threw, if it did. One rank's lack of a device does not stop the
 /// others.
 std::string usage_error_of(const std::function<void()>& action);
 

@@ -4,18 +4,10 @@
 
 #include <chrono>
 
-#include "analysis/verdicts/health_state.hpp"
 #include "base/text.hpp"
 #include "fixtures/device/host.hpp"
 
 namespace assay {
-namespace {
-
-std::string listed(const std::set<std::string>& words) {
-  return join({words.begin(), words.end()}, ",");
-}
-
-}  // namespace
 
 Monitor::Monitor(std::unique_ptr<Sensors> sensors, Settings settings)
     : sensors_(std::move(sensors)), settings_(settings) {
@@ -76,10 +68,7 @@ void Monitor::end(const Work& work, Figures& figures) {
     forget_earlier_power_limit(samples_, at_power_limit_until_);
     window = summarise(samples_);
   }
-  if (host_seconds() > ratings_read_at_ + 1) {  // for the error counts
-    const std::lock_guard lock(sensors_mutex_);
-    enter_ratings();
-  }
+  if (host_seconds() > last_counted_at_ + 5) recount();  // for a run that is killed
   if (window.median_clock_mhz) {
     figures.numbers["clock_mhz"] = *window.median_clock_mhz;
     clocks_.push_back(*window.median_clock_mhz);
@@ -87,31 +76,25 @@ void Monitor::end(const Work& work, Figures& figures) {
   if (window.peak_temperature_c) figures.numbers["temperature_c"] = *window.peak_temperature_c;
   // Over a short window the gauge still shows what came before.
   if (window.mean_watts && window.peak_watts) figures.numbers["peak_watts"] = *window.peak_watts;
-  if (!window.throttled.empty()) figures.texts["throttled"] = listed(window.throttled);
-  if (const std::string harmful = harmful_throttling(listed(window.throttled)); !harmful.empty())
-    figures.warnings.push_back("throttled (" + harmful + ")");
+  if (window.throttled) figures.texts["throttled"] = window.throttled.text();
+  if (const Throttling harmful = window.throttled.harmful())
+    figures.warnings.push_back("throttled (" + harmful.text() + ")");
   add_energy(work, window, figures);
 
   raise_to(overall_.peak_temperature_c, window.peak_temperature_c);
   raise_to(overall_.pcie_generation, window.pcie_generation);
   raise_to(overall_.pcie_width, window.pcie_width);
-  overall_.throttled.merge(window.throttled);
-}
-
-void Monitor::enter_ratings() {
-  const Ratings now = sensors_->ratings();
-  // A card that has fallen off the bus answers nothing.
-  if (ratings_read_at_ == 0 || now.power_limit_watts || !ratings_.power_limit_watts) ratings_ = now;
-  ratings_read_at_ = host_seconds();
-  if (now.ecc_corrected) ledger_.enter(Counters{{"ecc_corrected", *now.ecc_corrected}});
-  if (now.ecc_uncorrected) ledger_.enter(Counters{{"ecc_uncorrected", *now.ecc_uncorrected}});
-  ledger_.enter(sensors_->new_xids());
+  overall_.throttled |= window.throttled;
 }
 
 void Monitor::recount() {
   const std::lock_guard lock(sensors_mutex_);
-  enter_ratings();
-  ledger_.enter(sensors_->counters());
+  // What a lost card no longer answers stays as it was.
+  last_.merge(sensors_->state(), /*is_later=*/true);
+  last_counted_at_ = host_seconds();
+  if (first_counted_at_ > 0) return;
+  first_ = last_;
+  first_counted_at_ = last_counted_at_;
 }
 
 void Monitor::note_others(const std::string& evidence) { others_ = evidence; }
@@ -120,16 +103,11 @@ void Monitor::look_for_others(std::size_t own) {
   if (has_seen_others()) return;
   const std::lock_guard lock(sensors_mutex_);
   others_ = others_beside(own, sensors_->occupancy());
-  others_came_later_ = has_seen_others();
-}
-
-std::string Monitor::warning_of_others() const {
-  return fmt::format("another program is using the device ({}), so it will seem slower than it is",
-                     others_);
 }
 
 void Monitor::add_energy(const Work& work, const WindowSummary& window, Figures& figures) const {
-  const auto rated = settings_.rated_watts ? settings_.rated_watts : ratings_.power_limit_watts;
+  const auto rated =
+      settings_.rated_watts ? settings_.rated_watts : last_[field::power_limit_watts];
   if ((settings_.energy || settings_.rated_watts) && rated && work.flops > 0) {
     figures.numbers["flops_per_rated_watt"] = work.flops / figures.seconds / *rated;
   }
@@ -151,49 +129,39 @@ void Monitor::add_energy(const Work& work, const WindowSummary& window, Figures&
   per_joule(work.bytes, "bytes_per_joule", "GB/s/W");
 }
 
-std::map<std::string, std::string> Monitor::state() const {
-  std::map<std::string, std::string> state = ledger_.state();
-  const auto add = [&](const char* key, std::optional<double> value) {
-    if (value) state[key] = fmt::format("{:.0f}", *value);
-  };
-  add("pcie_generation", overall_.pcie_generation);
-  add("pcie_width", overall_.pcie_width);
-  add("pcie_generation_max", ratings_.pcie_generation_max);
-  add("pcie_width_max", ratings_.pcie_width_max);
-  add("numa_node", ratings_.numa_node);
-  add("power_limit_watts", ratings_.power_limit_watts);
-  add("power_limit_default_watts", ratings_.power_limit_default_watts);
-  add("loaded_clock_mhz", median_of(clocks_));
-  add("peak_temperature_c", overall_.peak_temperature_c);
-  if (!overall_.throttled.empty()) state["throttled"] = listed(overall_.throttled);
-  if (ratings_.is_from_nvml) state["sensors"] = "nvml";
-  if (has_seen_others()) state["other_programs"] = others_;
+DeviceState Monitor::state() const {
+  DeviceState state = last_;
+  for (const auto& [field, value] : first_) {
+    if (const auto* before = std::get_if<Count>(&value)) {
+      const double now = last_[static_cast<field::Counter&>(*field)].total;
+      state.put(*field, Count{now, std::max(now - before->total, 0.0)});
+      state.set(field::watched_seconds, last_counted_at_ - first_counted_at_);
+    }
+  }
+  const double lost = first_[field::nvlinks_up].value_or(0) - last_[field::nvlinks_up].value_or(0);
+  if (lost > 0) state.set(field::nvlinks_lost, lost);
+  state.set(field::pcie_generation, overall_.pcie_generation);
+  state.set(field::pcie_width, overall_.pcie_width);
+  if (!settings_.has_link) {
+    state.erase({&field::pcie_generation, &field::pcie_generation_max, &field::pcie_width,
+                 &field::pcie_width_max, &field::pcie_replays});
+  }
+  state.set(field::loaded_clock_mhz, median_of(clocks_));
+  state.set(field::peak_temperature_c, overall_.peak_temperature_c);
+  if (overall_.throttled) state.set(field::throttled, overall_.throttled);
+  if (has_seen_others()) state.set(field::other_programs, others_);
   return state;
 }
 
 std::vector<std::string> Monitor::notes() const {
   std::vector<std::string> notes;
-  if (has_seen_others()) notes.push_back(warning_of_others());
+  if (has_seen_others())
+    notes.push_back(fmt::format(
+        "another program is using the device ({}), so it will seem slower than it is", others_));
   if (settings_.energy && !can_measure_energy_)
     notes.emplace_back(
         "no energy sensor is readable (NVML, hwmon or RAPL), so energy is not measured");
   return notes;
-}
-
-std::vector<std::string> Monitor::warnings() const {
-  std::vector<std::string> warnings;
-  const auto below = [&](std::optional<double> seen, std::optional<double> most, const char* what) {
-    if (!seen || !most || *seen >= *most) return;
-    warnings.push_back(fmt::format(
-        "the PCIe link ran at {0}{1} under load, and could run at {0}{2}", what, *seen, *most));
-  };
-  below(overall_.pcie_width, ratings_.pcie_width_max, "width x");
-  below(overall_.pcie_generation, ratings_.pcie_generation_max, "generation ");
-  if (const double errors = ratings_.ecc_uncorrected.value_or(0); errors > 0) {
-    warnings.push_back(fmt::format("{} uncorrected memory errors since the driver loaded", errors));
-  }
-  if (others_came_later_) warnings.push_back(warning_of_others());
-  return warnings;
 }
 
 }  // namespace assay

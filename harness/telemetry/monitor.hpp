@@ -2,12 +2,10 @@
 #pragma once
 
 #include <condition_variable>
-#include <map>
 #include <mutex>
 #include <thread>
 
 #include "fixtures/workload/trial.hpp"
-#include "harness/telemetry/ledger.hpp"
 #include "harness/telemetry/window.hpp"
 
 namespace assay {
@@ -19,6 +17,8 @@ class Monitor {
     std::optional<double> rated_watts;
     /// Samples more often, for cases that are timed very briefly.
     bool is_hurried = false;
+    /// An integrated device has none, whatever its sensors say.
+    bool has_link = true;
   };
 
   Monitor(std::unique_ptr<Sensors> sensors, Settings settings);
@@ -42,28 +42,24 @@ class Monitor {
   /// Reads the error counters again, as the end of a run must.
   void recount();
 
-  /// Context keys, without the back end's prefix, for all windows so far.
-  std::map<std::string, std::string> state() const;
-  /// What the user should know before the run, and what is wrong with the device after it.
+  /// With what all windows so far have seen.
+  DeviceState state() const;
+  /// What the user should know before the run.
   std::vector<std::string> notes() const;
-  std::vector<std::string> warnings() const;
 
  private:
   void sample_until_stopped();
-  void enter_ratings();
-  std::string warning_of_others() const;
   void add_energy(const Work& work, const WindowSummary& window, Figures& figures) const;
 
   std::unique_ptr<Sensors> sensors_;
   Settings settings_;
   bool can_measure_energy_ = false;
-  Ratings ratings_;
-  double ratings_read_at_ = 0;
+  /// At the first count and at the last.
+  DeviceState first_, last_;
+  double first_counted_at_ = 0, last_counted_at_ = 0;
   WindowSummary overall_;
   std::vector<double> clocks_;
-  Ledger ledger_;
   std::string others_;
-  bool others_came_later_ = false;
   double at_power_limit_until_ = 0;
 
   std::mutex mutex_;

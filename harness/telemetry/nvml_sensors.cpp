@@ -89,45 +89,23 @@ class NvmlSensors final : public Sensors {
     return reading;
   }
 
-  Ratings ratings() override {
-    const auto errors = [&](int kind) {
-      return query<Wide>("nvmlDeviceGetTotalEccErrors", 1, kind, since_driver_load);
-    };
-    return {
-        .pcie_generation_max = query<unsigned>("nvmlDeviceGetMaxPcieLinkGeneration", 1),
-        .pcie_width_max = query<unsigned>("nvmlDeviceGetMaxPcieLinkWidth", 1),
-        .numa_node = sysfs_->ratings().numa_node,
-        .power_limit_watts = query<unsigned>("nvmlDeviceGetEnforcedPowerLimit", 1e-3),
-        .ecc_corrected = errors(corrected_errors),
-        .ecc_uncorrected = errors(uncorrected_errors),
-        .power_limit_default_watts =
-            query<unsigned>("nvmlDeviceGetPowerManagementDefaultLimit", 1e-3),
-        .is_from_nvml = true,
-    };
-  }
-
-  Counters counters() override {
-    Counters counters;
+  DeviceState state() override {
+    DeviceState state;
+    state.set(field::sensors, "nvml");
+    state.set(field::xids, new_xids());
     unsigned replays = 0;
     const int status = call_.status("nvmlDeviceGetPcieReplayCounter", card_, &replays);
-    if (status == card_is_lost) return {{"fell_off_bus", 1}};
-    if (status == 0) counters["pcie_replays"] = replays;
-    count_repairs(counters);
-    count_nvlinks(counters);
-    return counters;
-  }
-
-  std::set<std::uint64_t> new_xids() override {
-    if (events_ == nullptr && call_("nvmlEventSetCreate", &events_))
-      call_("nvmlDeviceRegisterEvents", card_, xid_events, events_);
-    std::set<std::uint64_t> xids;
-    constexpr int most_events = 1000;  // a failing card may never stop
-    NvmlEvent event;
-    for (int i = 0; i < most_events && events_ != nullptr; ++i) {
-      if (!call_("nvmlEventSetWait_v2", events_, &event, 0U)) break;
-      xids.insert(event.data);
-    }
-    return xids;
+    if (status == card_is_lost) state.set(field::fell_off_bus, true);
+    if (status == 0) state.count(field::pcie_replays, replays);
+    state.set(field::pcie_generation_max, query<unsigned>("nvmlDeviceGetMaxPcieLinkGeneration", 1));
+    state.set(field::pcie_width_max, query<unsigned>("nvmlDeviceGetMaxPcieLinkWidth", 1));
+    state.set(field::numa_node, sysfs_->state()[field::numa_node]);
+    state.set(field::power_limit_watts, query<unsigned>("nvmlDeviceGetEnforcedPowerLimit", 1e-3));
+    state.set(field::power_limit_default_watts,
+              query<unsigned>("nvmlDeviceGetPowerManagementDefaultLimit", 1e-3));
+    count_memory_errors(state);
+    count_nvlinks(state);
+    return state;
   }
 
   Occupancy occupancy() override {
@@ -161,37 +139,52 @@ class NvmlSensors final : public Sensors {
     return status == 0 || status == list_too_short ? std::optional<double>(length) : std::nullopt;
   }
 
-  std::set<std::string> throttling() {
+  // The first call starts the watch.
+  Xids new_xids() {
+    if (events_ == nullptr && call_("nvmlEventSetCreate", &events_))
+      call_("nvmlDeviceRegisterEvents", card_, xid_events, events_);
+    Xids xids;
+    constexpr int most_events = 1000;  // a failing card may never stop
+    NvmlEvent event;
+    for (int i = 0; i < most_events && events_ != nullptr; ++i) {
+      if (!call_("nvmlEventSetWait_v2", events_, &event, 0U)) break;
+      xids.insert(static_cast<int>(event.data));
+    }
+    return xids;
+  }
+
+  Throttling throttling() {
     Wide reasons = 0;
     if (!call_("nvmlDeviceGetCurrentClocksEventReasons", card_, &reasons))
       call_("nvmlDeviceGetCurrentClocksThrottleReasons", card_, &reasons);
-    std::set<std::string> words;
-    if ((reasons & power_cap) != 0) words.insert("power");
-    if ((reasons & thermal_slowdown) != 0) words.insert("thermal");
     // That bit is also set for a moment while the clocks change.
     const bool lasts =
         (std::exchange(last_reasons_, reasons) & reasons & any_hardware_slowdown) != 0;
-    if (lasts || (reasons & power_brake) != 0) words.insert("hardware");
-    return words;
+    return {.power = (reasons & power_cap) != 0,
+            .thermal = (reasons & thermal_slowdown) != 0,
+            .hardware = lasts || (reasons & power_brake) != 0};
   }
 
   // Cards since the A100 remap rows, and earlier ones retire pages.
-  void count_repairs(Counters& counters) const {
+  void count_memory_errors(DeviceState& state) const {
+    const auto errors = [&](int kind) {
+      return query<Wide>("nvmlDeviceGetTotalEccErrors", 1, kind, since_driver_load);
+    };
+    state.count(field::ecc_corrected, errors(corrected_errors));
+    state.count(field::ecc_uncorrected, errors(uncorrected_errors));
     unsigned corrected = 0;
     unsigned uncorrected = 0;
     unsigned pending = 0;
     unsigned failed = 0;
     if (call_("nvmlDeviceGetRemappedRows", card_, &corrected, &uncorrected, &pending, &failed)) {
-      counters.insert({{"remapped_rows", corrected + uncorrected},
-                       {"remap_pending", pending},
-                       {"remap_failed", failed}});
+      state.count(field::remapped_rows, corrected + uncorrected);
+      state.set(field::remap_pending, pending != 0);
+      state.set(field::remap_failed, failed != 0);
     }
-    for (const int cause : {corrected_errors, uncorrected_errors}) {
-      if (const auto pages = length_of("nvmlDeviceGetRetiredPages", cause))
-        counters["retired_pages"] += *pages;
-    }
+    for (const int cause : {corrected_errors, uncorrected_errors})
+      state.count(field::retired_pages, length_of("nvmlDeviceGetRetiredPages", cause));
     if (const auto waiting = query<int>("nvmlDeviceGetRetiredPagesPendingStatus", 1))
-      counters["retirement_pending"] = *waiting;
+      state.set(field::retirement_pending, *waiting != 0);
   }
 
   std::optional<double> sum_of(std::vector<NvmlField> fields) const {
@@ -204,7 +197,7 @@ class NvmlSensors final : public Sensors {
     return sum;
   }
 
-  void count_nvlinks(Counters& counters) const {
+  void count_nvlinks(DeviceState& state) const {
     // Recoveries and CRC errors: of one link, and of all as cards before the H100 give them.
     constexpr unsigned recoveries = 162;
     constexpr unsigned bad_checksums = 163;
@@ -213,14 +206,13 @@ class NvmlSensors final : public Sensors {
     for (unsigned link = 0; link < most_nvlinks; ++link) {
       const auto is_up = query<int>("nvmlDeviceGetNvLinkState", 1, link);
       if (!is_up) continue;
-      counters["nvlinks"] += 1;
-      counters["nvlinks_up"] += *is_up;
+      state.set(field::nvlinks, state[field::nvlinks].value_or(0) + 1);
+      state.set(field::nvlinks_up, state[field::nvlinks_up].value_or(0) + *is_up);
       if (*is_up > 0) by_link.insert(by_link.end(), {{recoveries, link}, {bad_checksums, link}});
     }
     if (by_link.empty()) return;
-    auto errors = sum_of(by_link);
-    if (!errors) errors = sum_of(totals);
-    if (errors) counters["nvlink_errors"] = *errors;
+    const auto errors = sum_of(by_link);
+    state.count(field::nvlink_errors, errors ? errors : sum_of(totals));
   }
 
   Nvml call_;

@@ -1,12 +1,11 @@
 // Read-only views of a device's state. What cannot be read is absent, never zero.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 
+#include "analysis/fields.hpp"
 #include "fixtures/device/device_info.hpp"
 #include "fixtures/device/queue.hpp"
 
@@ -22,24 +21,8 @@ struct Reading {
   /// An idle link drops to a slower generation, so these count only under load.
   std::optional<double> pcie_generation;
   std::optional<double> pcie_width;
-  /// "power", "thermal", "hardware"
-  std::set<std::string> throttled;
+  Throttling throttled;
 };
-
-/// What changes rarely or never.
-struct Ratings {
-  std::optional<double> pcie_generation_max;
-  std::optional<double> pcie_width_max;
-  std::optional<double> numa_node;
-  std::optional<double> power_limit_watts;
-  std::optional<double> ecc_corrected;
-  std::optional<double> ecc_uncorrected;
-  std::optional<double> power_limit_default_watts;
-  bool is_from_nvml = false;
-};
-
-/// Counts of errors and repairs, by their keys in the context.
-using Counters = std::map<std::string, double>;
 
 /// Who is on the device, assay included. What cannot be read is zero.
 struct Occupancy {
@@ -53,13 +36,19 @@ class Sensors : public NonCopyable {
  public:
   /// The energy counter is slow to read, so it is left out unless asked for.
   virtual Reading read(bool with_energy) = 0;
-  virtual Ratings ratings() = 0;
-  /// These take many queries, so they are read before and after a run.
-  virtual Counters counters() { return {}; }
-  /// The driver's error events since the last call. The first starts the watch.
-  virtual std::set<std::uint64_t> new_xids() { return {}; }
+  /// What changes rarely: settings, flags, counters, and the driver's events since the last call.
+  /// It takes many queries.
+  virtual DeviceState state() = 0;
   virtual Occupancy occupancy() { return {}; }
 };
+
+/// What its driver says of a device before it is opened.
+DeviceState state_of(const DeviceInfo& device);
+
+/// The evidence of another program, on a device that assay has not opened yet. Empty if none.
+std::string others_before_opening(const Occupancy& seen);
+/// The same once `own` of assay's processes hold it. Their memory and load then hide the rest.
+std::string others_beside(std::size_t own, const Occupancy& seen);
 
 inline constexpr const char* nvml_library = "libnvidia-ml.so.1";
 /// Takes a while, which `nvml_sensors` then need not.

@@ -78,13 +78,16 @@ class PciSensors final : public Sensors {
             .pcie_width = positive(link_ / "current_link_width")};
   }
 
-  Ratings ratings() override {
+  DeviceState state() override {
+    DeviceState state;
+    state.set(field::pcie_generation_max, link_limit(link_, "max_link_speed", link_generation));
+    state.set(field::pcie_width_max,
+              link_limit(link_, "max_link_width",
+                         [](const std::string& path) { return positive(path); }));
+    state.set(field::power_limit_watts, positive(hwmon_ + "/power1_cap", 1e-6));
     const auto node = read_system_number(folder_ + "/numa_node");  // -1 without NUMA
-    return {.pcie_generation_max = link_limit(link_, "max_link_speed", link_generation),
-            .pcie_width_max = link_limit(link_, "max_link_width",
-                                         [](const std::string& path) { return positive(path); }),
-            .numa_node = node && *node >= 0 ? node : std::nullopt,
-            .power_limit_watts = positive(hwmon_ + "/power1_cap", 1e-6)};
+    if (node >= 0) state.set(field::numa_node, node);
+    return state;
   }
 
  private:
@@ -115,12 +118,14 @@ class CpuSensors final : public Sensors {
             .joules = with_energy ? joules() : std::nullopt};
   }
 
-  Ratings ratings() override {
+  DeviceState state() override {
     double watts = 0;
     for (const auto& package : packages_) {
       watts += positive(package.folder + "/constraint_0_power_limit_uw", 1e-6).value_or(0);
     }
-    return {.power_limit_watts = watts > 0 ? std::optional(watts) : std::nullopt};
+    DeviceState state;
+    if (watts > 0) state.set(field::power_limit_watts, watts);
+    return state;
   }
 
  private:

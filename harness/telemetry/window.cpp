@@ -57,8 +57,8 @@ void forget_earlier_power_limit(std::vector<Sample>& samples, double& until) {
   constexpr double recovery_seconds = 0.5;
   const double recovered = until + recovery_seconds;
   for (auto& [seconds, reading] : samples) {
-    if (seconds < recovered) reading.throttled.erase("power");
-    if (reading.throttled.contains("power")) until = seconds;
+    if (seconds < recovered) reading.throttled.power = false;
+    if (reading.throttled.power) until = seconds;
   }
 }
 
@@ -71,7 +71,7 @@ WindowSummary summarise(const std::vector<Sample>& samples) {
     raise_to(summary.peak_watts, reading.watts);
     raise_to(summary.pcie_generation, reading.pcie_generation);
     raise_to(summary.pcie_width, reading.pcie_width);
-    summary.throttled.insert(reading.throttled.begin(), reading.throttled.end());
+    summary.throttled |= reading.throttled;
   }
   summary.median_clock_mhz = median_of(std::move(clocks));
   summary.mean_watts = watts_from_counter(samples);

@@ -21,7 +21,7 @@ struct WindowSummary {
   std::optional<double> mean_watts;
   std::optional<double> pcie_generation;
   std::optional<double> pcie_width;
-  std::set<std::string> throttled;
+  Throttling throttled;
 };
 
 /// Power sensors average over up to a second, and a device needs a moment to reach its load. So

@@ -30,9 +30,9 @@ std::string log_of(const TunedCase& tuned) {
 }
 
 /// The file is whole and current after every round, so an interruption loses nothing.
-class Findings {
+class Gains {
  public:
-  Findings(const Options& options, const DevicesUnderTest& devices)
+  Gains(const Options& options, const DevicesUnderTest& devices)
       : options_(&options), file_(options.tuned) {
     for (const auto& [backend, device] : devices)
       file_.devices[backend] = tuning_basis(device.info, options.kernels.edited);
@@ -62,26 +62,26 @@ class Findings {
 int autotune(const std::vector<Case>& cases, DevicesUnderTest& devices, Workers& workers,
              Report& report, double deadline) {
   const Options& options = workers.options();
-  Findings findings(options, devices);
+  Gains gains(options, devices);
   for (auto& [backend, device] : devices) device.close();
-  std::optional<Crew> crew;
+  std::optional<WorkerPool> pool;
   std::size_t failures = 0;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const Case& which = cases[i];
     DeviceUnderTest& device = devices.at(which.backend);
     TunedCase tuned{.obstacle = "no time was left"};
     if (host_seconds() < deadline) {
-      if (i == 0 || which.backend != cases[i - 1].backend) crew.emplace(workers, device);
+      if (i == 0 || which.backend != cases[i - 1].backend) pool.emplace(workers, device);
       const double share = (deadline - host_seconds()) / static_cast<double>(cases.size() - i);
       const auto progressed = [&](const TunedCase& so_far) {
-        findings.keep(which, device.info, so_far);
+        gains.keep(which, device.info, so_far);
         report.status(fmt::format("[{}/{}, {:.0f} s left] {}: {:.3f} x after {}", i + 1,
                                   cases.size(), deadline - host_seconds(), which.name(),
                                   so_far.start_seconds / so_far.best_seconds,
                                   count_of(so_far.tried.size(), "setting")),
                       /*interval=*/10);
       };
-      tuned = tune_case(which, device.info, options.tuning_for(which.name()), *crew,
+      tuned = tune_case(which, device.info, options.tuning_for(which.name()), *pool,
                         {host_seconds() + share, deadline, options.timeout}, progressed);
     }
     std::string text = fmt::format("{}: {}\n", which.name(), outcome_of(tuned));
@@ -90,7 +90,7 @@ int autotune(const std::vector<Case>& cases, DevicesUnderTest& devices, Workers&
     for (const std::string& timeout : tuned.timeouts) text += "  dropped " + timeout + "\n";
     failures += tuned.failures.size();
     report.print(printable(text));
-    findings.keep(which, device.info, tuned);
+    gains.keep(which, device.info, tuned);
   }
   if (failures == 0) return report.exit_status();
   report.note(count_of(failures, "setting") + " failed: a fault in the driver or in a kernel",

@@ -1,8 +1,8 @@
 // --autotune: shares the time out among the cases, tells what was gained, and keeps the file.
 #pragma once
 
+#include "harness/devices/device_under_test.hpp"
 #include "harness/report/report.hpp"
-#include "harness/supervisor/device_under_test.hpp"
 
 namespace assay {
 

@@ -22,9 +22,9 @@ constexpr double no_time = INFINITY;
 
 class CaseTuner {
  public:
-  CaseTuner(const Case& which, const DeviceInfo& device, Tuning start, Crew& crew,
+  CaseTuner(const Case& which, const DeviceInfo& device, Tuning start, WorkerPool& pool,
             const TuningTime& time)
-      : case_(&which), device_(&device), start_(std::move(start)), crew_(&crew), time_(time) {}
+      : case_(&which), device_(&device), start_(std::move(start)), pool_(&pool), time_(time) {}
 
   TunedCase run(const std::function<void(const TunedCase&)>& progressed) {
     if (!measure_start()) return result_;
@@ -56,19 +56,19 @@ class CaseTuner {
   double reserve() const {
     const double turn = std::max(result_.start_seconds, sample_seconds) +
                         std::max(result_.best_seconds, sample_seconds) + 2 * overhead_seconds_;
-    return 1.2 * turns * turn + load_seconds_ * (crew_size_ > 1 ? 1.5 : turns / 2.0);
+    return 1.2 * turns * turn + load_seconds_ * (pool_size_ > 1 ? 1.5 : turns / 2.0);
   }
 
   double allow() const { return std::min(time_.budget_ends - host_seconds(), patience_); }
 
   std::vector<Reply> load(const std::vector<Tuning>& tunings) {
-    return crew_->load(*case_, tunings, allow(), time_.budget_ends);
+    return pool_->load(*case_, tunings, allow(), time_.budget_ends);
   }
 
   bool went_well(const Reply& reply, const KnobValues& knobs) {
     if (reply.outcome != Outcome::failed) return reply.outcome == Outcome::measured;
-    if (reply.cause != Cause::too_slow) {
-      result_.failures.push_back(tune_flag(knobs) + ": " + reply.message);
+    if (reply.failure.cause != Cause::hang) {
+      result_.failures.push_back(tune_flag(knobs) + ": " + reply.failure.message);
     } else if (host_seconds() < time_.budget_ends) {  // the end of the budget shows nothing
       result_.timeouts.push_back(
           fmt::format("{}: no answer within {:.0f} s, so it hangs or is very slow",
@@ -78,18 +78,18 @@ class CaseTuner {
   }
 
   bool is_right(std::size_t worker, const KnobValues& knobs) {
-    return went_well(crew_->ask(worker, {Operation::check}, allow()), knobs);
+    return went_well(pool_->ask(worker, request::Check(), allow()), knobs);
   }
 
   /// Of one run, in a batch of runs that are expected to take so long each.
   double time_of(std::size_t worker, const KnobValues& knobs, double expected) {
     const double runs = is_in_place_ ? 1 : std::ceil(std::min(sample_seconds / expected, 1000.0));
     const double began = host_seconds();
-    const Request request{.operation = Operation::time, .runs = static_cast<std::size_t>(runs)};
-    const Reply reply = crew_->ask(worker, request, allow());
-    if (!went_well(reply, knobs) || reply.elapsed.seconds <= 0) return no_time;
-    overhead_seconds_ = std::max(host_seconds() - began - reply.elapsed.seconds, 0.0);
-    return reply.elapsed.seconds / runs;
+    const Reply reply = pool_->ask(worker, request::Time{static_cast<std::size_t>(runs)}, allow());
+    const double seconds = reply.as<Elapsed>().seconds;
+    if (!went_well(reply, knobs) || seconds <= 0) return no_time;
+    overhead_seconds_ = std::max(host_seconds() - began - seconds, 0.0);
+    return seconds / runs;
   }
 
   /// Noise only adds time, so the least of a few counts.
@@ -105,15 +105,16 @@ class CaseTuner {
   }
 
   bool measure_start() {
-    crew_->muster(1);
+    pool_->grow_to(1);
     const double began = host_seconds();
     const Reply reply = load({start_}).front();
     load_seconds_ = host_seconds() - began;
-    if (reply.outcome == Outcome::skipped) result_.obstacle = reply.message;
+    if (reply.outcome == Outcome::skipped) result_.obstacle = reply.failure.message;
     if (!result_.obstacle.empty()) return false;
-    const KnobValues& fitted = reply.traits.fitted_knobs;
+    const auto traits = reply.as<TrialTraits>();
+    const KnobValues& fitted = traits.fitted_knobs;
     const KnobValues knobs = fitted.empty() ? case_->params(*device_, start_).knobs() : fitted;
-    is_in_place_ = reply.traits.in_place;
+    is_in_place_ = traits.in_place;
     const bool is_sound = went_well(reply, knobs) && is_right(0, knobs);
     const double sound_seconds = host_seconds() - began;
     const double seconds = is_sound ? best_time_of(0, knobs, no_time) : no_time;
@@ -127,15 +128,15 @@ class CaseTuner {
     result_.start = result_.best = knobs;
     result_.start_seconds = result_.best_seconds = seconds;
     patience_ = time_.timeout.value_or(std::max(10.0, 4 * sound_seconds));
-    crew_size_ = crew_->room_for(reply.traits.device_bytes);
+    pool_size_ = pool_->room_for(traits.device_bytes);
     return true;
   }
 
   /// False once no setting is left.
   bool try_round(KnobSearch& search) {
-    crew_size_ = crew_->muster(crew_size_);
+    pool_size_ = pool_->grow_to(pool_size_);
     std::vector<Tuning> tunings;
-    while (tunings.size() < crew_size_) {
+    while (tunings.size() < pool_size_) {
       const auto knobs = search.next();
       if (!knobs) break;
       tunings.push_back(with(*knobs));
@@ -170,7 +171,7 @@ class CaseTuner {
   std::array<std::vector<double>, 2> take_turns() {
     const std::array sides{result_.start, result_.best};
     const std::array expected{result_.start_seconds, result_.best_seconds};
-    const bool has_two = crew_->muster(crew_size_) > 1;
+    const bool has_two = pool_->grow_to(pool_size_) > 1;
     std::array<std::vector<double>, 2> times;
     std::vector<Reply> loaded;
     if (has_two) loaded = load({with(sides[0]), with(sides[1])});
@@ -205,14 +206,14 @@ class CaseTuner {
   const Case* case_;
   const DeviceInfo* device_;
   Tuning start_;
-  Crew* crew_;
+  WorkerPool* pool_;
   TuningTime time_;
   TunedCase result_;
   double patience_ = time_.timeout.value_or(usual_timeout);
   bool is_in_place_ = false;
   double load_seconds_ = 0;
   double overhead_seconds_ = 0;  ///< around a batch, as for restoring what it overwrites
-  std::size_t crew_size_ = 1;
+  std::size_t pool_size_ = 1;
 };
 
 }  // namespace
@@ -221,10 +222,10 @@ std::string tune_flag(const KnobValues& knobs) {
   return "--tune=" + replaced(text_of(knobs), " ", ",");
 }
 
-TunedCase tune_case(const Case& which, const DeviceInfo& device, const Tuning& start, Crew& crew,
-                    const TuningTime& time,
+TunedCase tune_case(const Case& which, const DeviceInfo& device, const Tuning& start,
+                    WorkerPool& pool, const TuningTime& time,
                     const std::function<void(const TunedCase&)>& progressed) {
-  return CaseTuner(which, device, start, crew, time).run(progressed);
+  return CaseTuner(which, device, start, pool, time).run(progressed);
 }
 
 }  // namespace assay

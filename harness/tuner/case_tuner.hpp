@@ -1,7 +1,7 @@
 // Tunes one case: times where it starts, searches, and holds the winner against the start.
 #pragma once
 
-#include "harness/tuner/crew.hpp"
+#include "harness/tuner/worker_pool.hpp"
 
 namespace assay {
 
@@ -26,8 +26,8 @@ struct TuningTime {
 };
 
 /// `progressed` is called after each round, with a `best` whose answer has been checked.
-TunedCase tune_case(const Case& which, const DeviceInfo& device, const Tuning& start, Crew& crew,
-                    const TuningTime& time,
+TunedCase tune_case(const Case& which, const DeviceInfo& device, const Tuning& start,
+                    WorkerPool& pool, const TuningTime& time,
                     const std::function<void(const TunedCase&)>& progressed);
 
 /// "--tune=KEY=N,KEY=N"

@@ -2,17 +2,17 @@
 // stand still while one of them is timed.
 #pragma once
 
-#include "harness/supervisor/device_under_test.hpp"
+#include "harness/devices/device_under_test.hpp"
 
 namespace assay {
 
-class Crew {
+class WorkerPool {
  public:
-  Crew(const Workers& workers, const DeviceUnderTest& device);
+  WorkerPool(const Workers& workers, const DeviceUnderTest& device);
 
   /// Starts workers until there are so many, and returns how many of those there are: fewer if the
   /// device admits no more. Throws if it admits none.
-  std::size_t muster(std::size_t count);
+  std::size_t grow_to(std::size_t count);
   /// How many of them the host's cores and the device's memory have room for.
   std::size_t room_for(double bytes_of_a_case) const;
 
@@ -21,7 +21,7 @@ class Crew {
   /// time `limit`.
   std::vector<Reply> load(const Case& which, const std::vector<Tuning>& tunings, double seconds,
                           double limit);
-  /// A failure ends that worker. If it did not answer in time, the cause is `too_slow`.
+  /// A failure ends that worker.
   Reply ask(std::size_t worker, const Request& request, double seconds);
 
  private:

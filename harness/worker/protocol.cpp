@@ -3,17 +3,8 @@
 #include <sys/socket.h>
 
 #include <cerrno>
-#include <nlohmann/json.hpp>
 
-#include "analysis/json/link_fields.hpp"
-
-template <class T>
-struct nlohmann::adl_serializer<std::optional<T>> {
-  static void to_json(json& to, const std::optional<T>& from) { to = from ? json(*from) : json(); }
-  static void from_json(const json& from, std::optional<T>& to) {
-    if (!from.is_null()) to = from.get<T>();
-  }
-};
+#include "harness/worker/json_fields.hpp"
 
 namespace assay {
 
@@ -37,16 +28,30 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialTraits, work, limit, residence, clock, u
                                    in_place, label, transfer_bytes, device_bytes, is_cache_known,
                                    fitted_knobs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Elapsed, seconds, host_seconds, cpu_seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, operation, device, settings, family, point, tuning,
-                                   stress_bytes, check_only, runs, seconds, figures, folder,
-                                   case_name, failure, peers, early_builds, program)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, outcome, message, cause, is_abandoned, is_building,
-                                   inventory, compiler, build_options, free_bytes, traits, elapsed,
-                                   figures, code, libraries, failed_links, programs, early_build)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Opened, compiler, build_options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseSpec, family, point, tuning)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DryCase, which, device, settings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, message, cause, phase, failed_links, wrong_indices)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, outcome, failure, answer, is_abandoned, is_building, code,
+                                   libraries)
+
+namespace request {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ListDevices, backend)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Open, device, settings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prepare, which, stress_bytes, check_only, code_folder, peers,
+                                   early_builds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Audit, runs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Time, runs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sustain, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conclude, figures)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, dry, folder, case_name, message, wrong_indices)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ListPrograms, dry)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildEarly, device, program)
+}  // namespace request
 
 namespace {
 
-// A message is its length and then its CBOR, which keeps NaN and text that is not UTF-8.
+// A message is its length and then its CBOR.
 using Length = std::uint64_t;
 
 template <class Call, class Byte>

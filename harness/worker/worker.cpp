@@ -4,12 +4,30 @@
 #include <ctime>
 #include <utility>
 
+#include "fixtures/device/hooks.hpp"
 #include "fixtures/device/host.hpp"
 #include "fixtures/workload/dry_run.hpp"
 #include "fixtures/workload/fitting.hpp"
 #include "harness/reproducer/reproducer.hpp"
 
 namespace assay {
+namespace {
+
+Failure failure_from(const std::exception& error, bool was_building) {
+  Failure failure{error.what()};
+  if (was_building || dynamic_cast<const BuildFailure*>(&error) != nullptr)
+    failure.cause = Cause::build_error;
+  if (dynamic_cast<const FalseClock*>(&error) != nullptr) failure.cause = Cause::false_clock;
+  if (const auto* wrong = dynamic_cast<const WrongAnswer*>(&error)) {
+    failure.cause = Cause::wrong_answer;
+    failure.wrong_indices = wrong->indices;
+  }
+  if (const auto* wrong = dynamic_cast<const WrongDelivery*>(&error))
+    failure.failed_links = wrong->links;
+  return failure;
+}
+
+}  // namespace
 
 Worker::~Worker() {
   trial_ = {};
@@ -25,89 +43,74 @@ Worker::~Worker() {
 }
 
 Reply Worker::serve(const Request& request, std::shared_ptr<mpi::Channel> channel) {
-  Reply reply{.figures = request.figures};
+  reply_ = {};
+  channel_ = std::move(channel);
   try {
-    carry_out(request, std::move(channel), reply);
+    std::visit([this](const auto& one) { carry_out(one); }, request);
   } catch (const Abandoned&) {
-    reply.is_abandoned = true;
+    reply_.is_abandoned = true;
   } catch (const std::exception& error) {
-    reply.outcome =
+    reply_.outcome =
         dynamic_cast<const Skip*>(&error) != nullptr ? Outcome::skipped : Outcome::failed;
-    reply.message = error.what();
-    if (std::exchange(is_building_, false) || dynamic_cast<const BuildFailure*>(&error) != nullptr)
-      reply.cause = Cause::build_error;
-    if (dynamic_cast<const WrongAnswer*>(&error) != nullptr) reply.cause = Cause::wrong_answer;
-    if (const auto* wrong = dynamic_cast<const WrongDelivery*>(&error))
-      reply.failed_links = wrong->links;
-    if (dynamic_cast<const FalseClock*>(&error) != nullptr) reply.cause = Cause::false_clock;
+    reply_.failure = failure_from(error, std::exchange(is_building_, false));
   }
-  return reply;
+  channel_.reset();
+  return std::move(reply_);
 }
 
-void Worker::carry_out(const Request& request, std::shared_ptr<mpi::Channel> channel,
-                       Reply& reply) {
-  switch (request.operation) {
-    case Operation::list_devices:
-      reply.inventory = backend(request.device.backend).discover();
-      listed_ = reply.inventory.devices;
-      break;
-    case Operation::open:
-      device_ = open(request.device, request.settings);
-      reply.compiler = device_->compiler();
-      reply.build_options = device_->build_options();
-      reply.libraries = device_->libraries();
-      break;
-    case Operation::find_room:
-      reply.free_bytes = device_->free_bytes();
-      break;
-    case Operation::prepare:
-      reply.traits = prepare_case(request, std::move(channel));
-      break;
-    case Operation::warm_up:  // the first run loads modules, and on some drivers compiles again
-      run_once();
-      describe_first_run(reply);
-      break;
-    case Operation::audit:
-      reply.elapsed = time_batch(
-          *device_, trial_.clock_probe ? Trial{.run = trial_.clock_probe} : trial_, request.runs);
-      break;
-    case Operation::begin_series:
-      if (!trial_.in_place) trial_.reset();
-      device_->finish();
-      break;
-    case Operation::time:
-      reply.elapsed = time_runs(request.runs);
-      describe_first_run(reply);  // --check-only has no warm-up
-      break;
-    case Operation::sustain:
-      sustain(request.seconds, reply.figures);
-      break;
-    case Operation::conclude:
-      conclude(reply.figures);
-      describe_first_run(reply);  // nor has --stress
-      break;
-    case Operation::check:
-      run_once();
-      trial_.check();
-      break;
-    case Operation::release: {
-      const Trial ended = std::exchange(trial_, {});
-      const auto unwatched = std::exchange(unwatched_run_, nullptr);
-      device_->finish();  // a transfer may still be using the trial's host memory
-      break;
-    }
-    case Operation::record:
-      reply.message = write_reproducer(request.folder, params_of(request, request.device),
-                                       {request.case_name, request.failure, request.settings});
-      break;
-    case Operation::list_programs:
-      reply.programs = first_programs_of(params_of(request, request.device), request.settings);
-      break;
-    case Operation::build_early:
-      reply.early_build =
-          backend(request.device.backend).build_early(request.device, request.program);
-      break;
-  }
+void Worker::carry_out(const request::ListDevices& list) {
+  const Backend::Inventory inventory = backend(list.backend).discover();
+  listed_ = inventory.devices;
+  reply_.answer = inventory;
+}
+
+void Worker::carry_out(const request::Open& which) {
+  device_ = open(which.device, which.settings);
+  reply_.answer = Opened{device_->compiler(), device_->build_options()};
+  reply_.libraries = device_->libraries();
+}
+
+void Worker::carry_out(request::FindRoom) { reply_.answer = device_->free_bytes(); }
+
+// The first run loads modules, and on some drivers compiles again.
+void Worker::carry_out(request::WarmUp) {
+  run_once();
+  describe_first_run();
+}
+
+void Worker::carry_out(request::Audit audit) {
+  reply_.answer = time_batch(
+      *device_, trial_.clock_probe ? Trial{.run = trial_.clock_probe} : trial_, audit.runs);
+}
+
+void Worker::carry_out(request::BeginSeries) {
+  if (!trial_.in_place) trial_.reset();
+  device_->finish();
+}
+
+void Worker::carry_out(request::Check) {
+  run_once();
+  trial_.check();
+}
+
+void Worker::carry_out(request::Release) {
+  const Trial ended = std::exchange(trial_, {});
+  const auto unwatched = std::exchange(unwatched_run_, nullptr);
+  device_->finish();  // a transfer may still be using the trial's host memory
+}
+
+void Worker::carry_out(const request::Record& record) {
+  reply_.answer = write_reproducer(
+      record.folder, params_of(record.dry.which, record.dry.device),
+      {record.case_name, record.message, record.wrong_indices, record.dry.settings});
+}
+
+void Worker::carry_out(const request::ListPrograms& list) {
+  reply_.answer = first_programs_of(params_of(list.dry.which, list.dry.device), list.dry.settings);
+}
+
+void Worker::carry_out(const request::BuildEarly& build) {
+  reply_.answer = backend(build.device.backend).build_early(build.device, build.program);
 }
 
 Backend& Worker::backend(const std::string& name) const {
@@ -122,7 +125,7 @@ std::unique_ptr<Device> Worker::open(const DeviceInfo& info, const DeviceSetting
 }
 
 void Worker::watch_builds(Device& device) {
-  device.on_build = [this](bool is_building) {
+  device.hooks().on_build = [this](bool is_building) {
     is_building_ = is_building;
     if (on_build_) on_build_(is_building);
   };
@@ -167,14 +170,14 @@ void Worker::run_once() {
   device_->finish();
 }
 
-void Worker::describe_first_run(Reply& reply) {
+void Worker::describe_first_run() {
   if (!unwatched_run_) return;
   trial_.run = std::exchange(unwatched_run_, nullptr);
-  reply.code = code_.describe_run();
-  reply.libraries = device_->libraries();
+  reply_.code = code_.describe_run();
+  reply_.libraries = device_->libraries();
 }
 
-Elapsed Worker::time_runs(std::size_t runs) {
+void Worker::carry_out(request::Time time) {
   const auto cpu_seconds = [] {
     timespec used{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
@@ -182,29 +185,30 @@ Elapsed Worker::time_runs(std::size_t runs) {
   };
   const double before = cpu_seconds();
   if (trial_.in_place) trial_.reset();
-  Elapsed elapsed = time_batch(*device_, trial_, runs);
+  Elapsed elapsed = time_batch(*device_, trial_, time.runs);
   elapsed.cpu_seconds = cpu_seconds() - before;
-  return elapsed;
+  reply_.answer = elapsed;
+  describe_first_run();  // --check-only has no warm-up
 }
 
-Params Worker::params_of(const Request& request, const DeviceInfo& info) const {
+Params Worker::params_of(const CaseSpec& which, const DeviceInfo& info) const {
   const auto& all = suite_.benchmarks();
   const Benchmark& benchmark = *std::find_if(all.begin(), all.end(), [&](const Benchmark& one) {
-    return one.family() == request.family && (one.backend.empty() || one.backend == info.backend);
+    return one.family() == which.family && (one.backend.empty() || one.backend == info.backend);
   });
-  return {benchmark, request.point, info, request.tuning};
+  return {benchmark, which.point, info, which.tuning};
 }
 
-TrialTraits Worker::prepare_case(const Request& request, std::shared_ptr<mpi::Channel> channel) {
-  const Params params = params_of(request, device_->info());
+void Worker::carry_out(const request::Prepare& request) {
+  const Params params = params_of(request.which, device_->info());
   const Benchmark& benchmark = params.benchmark();
-  device_->partner = benchmark.is_on_two_devices ? open_second() : nullptr;
-  device_->early_builds = request.early_builds;
-  code_ = CaseCode(request.folder);
+  device_->hooks().partner = benchmark.is_on_two_devices ? open_second() : nullptr;
+  device_->hooks().early_builds = request.early_builds;
+  code_ = CaseCode(request.code_folder);
   FittedTrial fitted;
   code_.watch_preparation([&] {
     fitted = prepare_to_fit(params, *device_,
-                            {std::move(channel), request.stress_bytes, open_peers(request.peers)});
+                            {channel_, request.stress_bytes, open_peers(request.peers)});
   });
   trial_ = std::move(fitted.trial);
   fitted_info_ = fitted.info;
@@ -220,35 +224,37 @@ TrialTraits Worker::prepare_case(const Request& request, std::shared_ptr<mpi::Ch
     trial_.clock_probe = nullptr;
   }
   if (request.check_only) trial_.offload = {};
-  if (device_->partner != nullptr)
+  if (device_->hooks().partner != nullptr)
     trial_.label += (trial_.label.empty() ? "with " : "; with ") + second_->info().selector();
   is_stress_ = benchmark.role == Role::stress;
-  return {.work = trial_.work,
-          .limit = trial_.limit,
-          .residence = trial_.residence,
-          .clock = trial_.clock,
-          .uses_device_clock = trial_.clock == Clock::device || trial_.clock_probe,
-          .in_place = trial_.in_place,
-          .label = trial_.label,
-          .transfer_bytes = offload_bytes(trial_.offload),
-          .device_bytes = static_cast<double>(device_->live_bytes()),
-          .is_cache_known = device_->info().is_cache_known,
-          .fitted_knobs = fitted.knobs};
+  reply_.answer =
+      TrialTraits{.work = trial_.work,
+                  .limit = trial_.limit,
+                  .residence = trial_.residence,
+                  .clock = trial_.clock,
+                  .uses_device_clock = trial_.clock == Clock::device || trial_.clock_probe,
+                  .in_place = trial_.in_place,
+                  .label = trial_.label,
+                  .transfer_bytes = offload_bytes(trial_.offload),
+                  .device_bytes = static_cast<double>(device_->live_bytes()),
+                  .is_cache_known = device_->info().is_cache_known,
+                  .fitted_knobs = fitted.knobs};
 }
 
-void Worker::sustain(double seconds, Figures& figures) {
-  const double until = host_seconds() + seconds;
+void Worker::carry_out(request::Sustain sustain) {
+  const double until = host_seconds() + sustain.seconds;
   do {
     trial_.run();
     device_->finish();
   } while (host_seconds() < until);
-  trial_.report(figures);
-  // The device stays busy while the members confer.
+  trial_.report(reply_.answer.emplace<Figures>());
+  // The device stays busy while the ranks confer.
   trial_.run();
   device_->queue().mark();
 }
 
-void Worker::conclude(Figures& figures) {
+void Worker::carry_out(const request::Conclude& conclude) {
+  Figures& figures = reply_.answer.emplace<Figures>(conclude.figures);
   device_->finish();
   figures.transfer_seconds = time_offload(*device_, trial_.offload, transfer_times_);
   try {
@@ -258,6 +264,7 @@ void Worker::conclude(Figures& figures) {
     throw;
   }
   if (trial_.report) trial_.report(figures);
+  describe_first_run();  // a burn-in has no warm-up
 }
 
 }  // namespace assay

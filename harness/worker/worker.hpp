@@ -29,24 +29,39 @@ class Worker : public NonCopyable {
   bool has_accelerator() const { return device_ && device_->info().kind != DeviceKind::cpu; }
 
  private:
-  void carry_out(const Request& request, std::shared_ptr<mpi::Channel> channel, Reply& reply);
+  // Each fills in `reply_`.
+  void carry_out(const request::ListDevices& list);
+  void carry_out(const request::Open& which);
+  void carry_out(request::FindRoom);
+  void carry_out(const request::Prepare& request);
+  void carry_out(request::WarmUp);
+  void carry_out(request::Audit audit);
+  void carry_out(request::BeginSeries);
+  void carry_out(request::Time time);
+  void carry_out(request::Sustain sustain);
+  void carry_out(const request::Conclude& conclude);
+  void carry_out(request::Check);
+  void carry_out(request::Release);
+  void carry_out(const request::Record& record);
+  void carry_out(const request::ListPrograms& list);
+  void carry_out(const request::BuildEarly& build);
+
   Backend& backend(const std::string& name) const;
   std::unique_ptr<Device> open(const DeviceInfo& info, const DeviceSettings& settings);
   Device* open_second();
   std::vector<Peer> open_peers(const std::map<std::size_t, std::string>& identities);
   void watch_builds(Device& device);
-  Elapsed time_runs(std::size_t runs);
   void run_once();
-  void describe_first_run(Reply& reply);
-  Params params_of(const Request& request, const DeviceInfo& info) const;
-  TrialTraits prepare_case(const Request& request, std::shared_ptr<mpi::Channel> channel);
-  void sustain(double seconds, Figures& figures);
-  void conclude(Figures& figures);
+  void describe_first_run();
+  Params params_of(const CaseSpec& which, const DeviceInfo& info) const;
 
   Suite suite_;
   Backends backends_;
   std::function<void(bool)> on_build_;
   bool is_building_ = false;
+  /// Of the request that is being served.
+  Reply reply_;
+  std::shared_ptr<mpi::Channel> channel_;
   std::vector<DeviceInfo> listed_;
   std::unique_ptr<Device> device_, second_;
   std::vector<std::unique_ptr<Device>> peers_;

@@ -15,8 +15,10 @@
 namespace assay {
 namespace {
 
-bool precedes_a_batch(Operation done) {
-  return done == Operation::audit || done == Operation::begin_series || done == Operation::time;
+bool precedes_a_batch(const Request& done) {
+  return std::holds_alternative<request::Audit>(done) ||
+         std::holds_alternative<request::BeginSeries>(done) ||
+         std::holds_alternative<request::Time>(done);
 }
 
 // Launches can take longer from a core that has slept since the last batch. On a CPU device, the
@@ -44,7 +46,7 @@ void serve_if_worker(const std::vector<std::string>& arguments, const Suite& sui
     });
     while (const auto request = receive_message<Request>(worker_socket)) {
       send_message(worker_socket, worker.serve(*request));
-      if (precedes_a_batch(request->operation) && worker.has_accelerator()) await_request_awake();
+      if (precedes_a_batch(*request) && worker.has_accelerator()) await_request_awake();
     }
   }
   std::exit(0);

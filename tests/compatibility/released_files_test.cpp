@@ -36,7 +36,10 @@ class ReleasedFile : public testing::TestWithParam<std::string> {
   /// The row that stands for each case: its median, or its only one.
   static std::vector<Json> cases() {
     std::vector<Json> rows;
-    for (const Json file = released(GetParam()); const Json& row : file.at("benchmarks")) {
+    const Json file = released(GetParam());
+    Json all = file.value("probes", Json::array());
+    all.insert(all.end(), file.at("benchmarks").begin(), file.at("benchmarks").end());
+    for (const Json& row : all) {
       if (row.at("repetitions") == 1 || row.value("aggregate_name", "") == "median")
         rows.push_back(row);
     }

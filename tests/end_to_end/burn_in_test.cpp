@@ -1,34 +1,34 @@
 // The probes of speed that assay --stress starts with.
-#include <thread>
-
+#include "analysis/row_fields.hpp"
 #include "harness/cli/plan.hpp"
-#include "harness/ranks/reducer.hpp"
-#include "harness/ranks/thread_team.hpp"
 #include "tests/end_to_end/assay_program.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/null_device.hpp"
 
 namespace assay::test::burn_in {
 
-Plan plan_on_an_h100(const Words& flags = {}) {
+std::vector<Case> probes_on_an_h100(const Words& flags = {}) {
   const Options options = parse_options(Words{"assay", "--stress=1m"} + flags);
-  return make_plan(options, {.backends = {"opencl", "cuda"}}, {h100_info()}, registry(),
-                   /*has_nvidia_card=*/true);
+  std::vector<Case> cases = make_plan(options, {.backends = {"opencl", "cuda"}}, {h100_info()},
+                                      registry(), /*has_nvidia_card=*/true)
+                                .cases;
+  const auto is_probe = [](const Case& one) { return one.benchmark->role != Role::stress; };
+  EXPECT_TRUE(std::ranges::is_partitioned(cases, is_probe));
+  std::erase_if(cases, std::not_fn(is_probe));
+  return cases;
 }
 
 TEST(BurnIn, ProbesMemoryAndEachUnitOnceWithNoFlag) {
-  const Plan plan = plan_on_an_h100();
-  EXPECT_EQ(plan.probes.size(), 13U);
-  for (const Case& probe : plan.probes) EXPECT_EQ(probe.backend, "cuda");
-  for (const Case& one : plan.cases) EXPECT_CONTAINS(one.name(), "/stability/");
-  EXPECT_EQ(plan_on_an_h100({"--benchmark_filter=^opencl"}).probes.at(0).backend, "opencl");
-  EXPECT_TRUE(plan_on_an_h100({"--benchmark_filter=stability"}).probes.empty());
+  const std::vector<Case> probes = probes_on_an_h100();
+  EXPECT_EQ(probes.size(), 13U);
+  for (const Case& probe : probes) EXPECT_EQ(probe.backend, "cuda");
+  EXPECT_EQ(probes_on_an_h100({"--benchmark_filter=^opencl"}).at(0).backend, "opencl");
+  EXPECT_TRUE(probes_on_an_h100({"--benchmark_filter=stability"}).empty());
 }
 
 TEST(BurnIn, ProbesTheUnitsThatCanReachThePowerLimitLastAndEachAfterARest) {
   Words rested;
-  const Plan plan = plan_on_an_h100();
-  for (const Case& probe : plan.probes) {
+  for (const Case& probe : probes_on_an_h100()) {
     if (!rested.empty() || probe.benchmark->rest_seconds > 0) {
       EXPECT_GT(probe.benchmark->rest_seconds, 0) << probe.name();
       rested.push_back(probe.benchmark->type);
@@ -37,29 +37,20 @@ TEST(BurnIn, ProbesTheUnitsThatCanReachThePowerLimitLastAndEachAfterARest) {
   EXPECT_EQ(join(rested, " "), "bf16 f16 f8 i8 tf32");
 }
 
-TEST(BurnIn, ProbesWhatNoReferenceCoversOnlyIfAResultIsExpected) {
-  for (const char* flag : {"--size=small", "--tune=packs=2", "--build-options=-DA"}) {
-    EXPECT_TRUE(plan_on_an_h100({flag}).probes.empty()) << flag;
-    const Plan plan = plan_on_an_h100({flag, "--expect=" SOURCE_ROOT "/results/nvidia-h200.json"});
-    EXPECT_EQ(plan.probes.size(), 13U) << flag;
-  }
-}
-
-TEST(BurnIn, KeepsEachRanksClock) {
-  ThreadTeam threads(3);
-  const auto listed_by = [&](std::size_t rank, double mhz) {
-    ThreadMember member(threads, rank);
-    Team team(member, member);
-    Result row;
-    list_rank_clocks(team, mhz, row);
-    return row.rank_numbers["rank_clock_mhz"];
-  };
-  const std::jthread second(listed_by, 1, 1700);
-  const std::jthread third(listed_by, 2, 0);
-  const std::vector<double> clocks = listed_by(0, 1980);
-  EXPECT_EQ(clocks.at(0), 1980);
-  EXPECT_EQ(clocks.at(1), 1700);
-  EXPECT_TRUE(std::isnan(clocks.at(2)));
+TEST(BurnIn, SumsTheCountsOfItsRanksAndKeepsTheWorstOfTheRest) {
+  const std::vector<NamedValues<double>> ranks{
+      {{"errors", 1}, {"local_bytes", 512}, {"clock_mhz", 1980}, {"temperature_c", 60}},
+      {{"errors", 2}, {"local_bytes", 512}, {"clock_mhz", 1700}, {"temperature_c", 80}},
+      {{"errors", 0}, {"local_bytes", 512}}};
+  const NamedValues<double> total = combine_ranks(ranks);
+  EXPECT_EQ(total["errors"], 3);
+  EXPECT_EQ(total["local_bytes"], 512);
+  EXPECT_EQ(total["clock_mhz"], 1700);
+  EXPECT_EQ(total["temperature_c"], 80);
+  Result row;
+  list_by_rank(ranks, row);
+  EXPECT_EQ(row.rank_numbers.at("rank_clock_mhz").at(1), 1700);
+  EXPECT_TRUE(std::isnan(row.rank_numbers.at("rank_clock_mhz").at(2)));
 }
 
 /// Against a result that no device can match.
@@ -83,17 +74,16 @@ class BurnInWithProbes : public testing::Test {
   std::string good = folder / "good.json", out = folder / "out.json";
 };
 
-TEST_F(BurnInWithProbes, FindsASlowUnitWithNoMoreRowsAndTheSameStatus) {
+TEST_F(BurnInWithProbes, FailsForASlowUnitWhoseProbeIsARow) {
   const Finished live = burn_in();
-  EXPECT_EQ(live.status, 0);
-  EXPECT_CONTAINS(live.out, "1 measured, 0 skipped, 0 failed");
+  EXPECT_EQ(live.status, 1);
+  EXPECT_CONTAINS(live.out, "2 measured, 0 skipped, 0 failed");
   EXPECT_TRUE(last_line_of(live.out).starts_with("unhealthy: ")) << live.out;
   EXPECT_CONTAINS(last_line_of(live.out), "f32 at 0% of the expected result");
-  const Json file = Json::parse(read_file(out));
-  ASSERT_EQ(file.at("benchmarks").size(), 1U);
-  EXPECT_EQ(file.at("benchmarks")[0].at("errors"), 0);
-  ASSERT_EQ(file.at("probes").size(), 1U);
-  EXPECT_CONTAINS(file.at("probes")[0].at("name"), "flops/fma/f32");
+  const Json rows = Json::parse(read_file(out)).at("benchmarks");
+  ASSERT_EQ(rows.size(), 2U);
+  EXPECT_CONTAINS(rows[0].at("name"), "flops/fma/f32");
+  EXPECT_EQ(rows[1].at("errors"), 0);
 }
 
 TEST_F(BurnInWithProbes, IsJudgedAlikeWhenStoredAndWhenExported) {
@@ -106,15 +96,6 @@ TEST_F(BurnInWithProbes, IsJudgedAlikeWhenStoredAndWhenExported) {
   const std::string copy = folder / "copy.json";
   ASSERT_EQ(Process({COMPARE_PROGRAM, "export", "--to=assay", out, "-o", copy}).wait().status, 0);
   EXPECT_CONTAINS(judged(copy, good).out, "f32 at 0% of the expected result");
-}
-
-TEST_F(BurnInWithProbes, FailsForAWrongProbeButNotForAFalseClock) {
-  const Finished wrong = burn_in(with_fault("drop_last_groups"));
-  EXPECT_EQ(wrong.status, 1);
-  EXPECT_CONTAINS(wrong.out, "1 fault: the probe opencl/flops/fma/f32");
-  const Finished untimed = burn_in(with_fault("fast_clock"));
-  EXPECT_EQ(untimed.status, 0);
-  EXPECT_CONTAINS(untimed.err, "warning: the probe opencl/flops/fma/f32");
 }
 
 }  // namespace assay::test::burn_in

@@ -16,7 +16,8 @@ void expect_sound(const Finished& finished) {
     EXPECT_EQ(finished.status, 3);
     return;
   }
-  EXPECT_TRUE(line.starts_with("healthy: ")) << finished.out;
+  EXPECT_TRUE(line.starts_with("healthy: ") || line.starts_with("no fault found: "))
+      << finished.out;
   EXPECT_EQ(finished.status, 0);
 }
 
@@ -32,7 +33,7 @@ TEST(HealthRun, ProbesEveryPartAndAgreesWithTheStoredRun) {
   EXPECT_EQ(stored.status, live.status);
   EXPECT_EQ(last_line_of(stored.out), last_line_of(live.out));
   const Json context = Json::parse(read_file(folder / "run.json")).at("context");
-  EXPECT_EQ(context.at("assay_health"), split(last_line_of(live.out), ':').front());
+  EXPECT_EQ(context.at("assay_health"), live.status == 0 ? "healthy" : "unknown");
 }
 
 TEST(HealthRun, TakesEveryDeviceAndCountsThem) {
@@ -50,9 +51,9 @@ TEST(HealthRun, AMissingOrWrongDeviceIsUnhealthy) {
   EXPECT_CONTAINS(missing.out, "no device matches");
 
   const JsonRun wrong = run_for_json(one_probe, with_fault("drop_last_groups"));
-  const bool is_shared = wrong.context.contains("opencl_other_programs");
-  EXPECT_EQ(wrong.status, is_shared ? 3 : 1);
-  EXPECT_EQ(wrong.context.at("assay_health"), is_shared ? "unknown" : "unhealthy");
+  EXPECT_EQ(wrong.status, 1);
+  EXPECT_EQ(wrong.context.at("assay_health"), "unhealthy");
+  EXPECT_EQ(wrong.rows.at(0).at("cause"), "wrong_answer");
 }
 
 TEST(HealthRun, HoldsTheDeviceAgainstTheExpectedResult) {
@@ -74,6 +75,13 @@ TEST(HealthRun, AFailedStabilityTestCanBeRunAlone) {
                    with_fault("drop_last_groups"));
   const std::string command = wrong.rows.at(0).at("rerun_command");
   EXPECT_CONTAINS(Process({"sh", "-c", command}).wait().out, "0 errors");
+}
+
+TEST(HealthRun, AProbeOfAnotherSizeThanUsualCanBeRunAlone) {
+  const JsonRun wrong = run_for_json(
+      {"--health", "--size=small", "--benchmark_filter=bus/download"}, with_fault("fast_clock"));
+  const std::string command = wrong.rows.at(0).at("rerun_command");
+  EXPECT_CONTAINS(Process({"sh", "-c", command}).wait().out, "1 measured");
 }
 
 TEST(HealthRun, RefusesBadUsage) {
@@ -105,10 +113,11 @@ TEST(RunSummary, EndsTheConsoleAndNoOtherFormat) {
   EXPECT_CONTAINS(console.out, "  Bandwidth   memory ");
   EXPECT_CONTAINS(console.out, "  Libraries   stream ");
   const std::string verdict = last_line_of(console.out);
-  EXPECT_TRUE(verdict.starts_with("healthy: ") || contains(verdict, "another program")) << verdict;
+  EXPECT_TRUE(verdict.starts_with("no fault found: ") || contains(verdict, "another program"))
+      << verdict;
   const Finished csv = run_assay(one_probe + Words{"--benchmark_format=csv"});
   EXPECT_EQ(split(trimmed(csv.out), '\n').size(), 2U) << csv.out;
-  EXPECT_CONTAINS(last_line_of(csv.err), csv.status == 0 ? "healthy: " : "unknown: ");
+  EXPECT_CONTAINS(last_line_of(csv.err), csv.status == 0 ? "no fault found: " : "unknown: ");
 }
 
 }  // namespace

@@ -38,11 +38,8 @@ TEST(OneInstructionLess, FailsTheTensorCores) {
                                     "++block) if (round > 0 || step + block > 0) mma_16x8",
                                     longest + Words{"--tune=matrix_path=2"});
   if (by_mma == 0) GTEST_SKIP() << "needs tensor cores";
-  if (!contains(run_assay({"--check-only", "--benchmark_filter=flops/tensor/f16",
-                           "--benchmark_format=json"})
-                    .out,
-                "wgmma"))
-    return;
+  const JsonRun timed = run_for_json({"--benchmark_filter=flops/tensor/f16"});
+  if (!contains(timed.rows.at(0).at("instruction"), "wgmma")) return;  // an earlier card
   // A whole round changes the sums by less than any one of its instructions does.
   EXPECT_EQ(caught("feeds/flops_wgmma.cl", "round = 0", "round = 1",
                    {"--benchmark_filter=flops/tensor/(f16|bf16|tf32|f8|i8)", "--axis=rounds=8192"}),

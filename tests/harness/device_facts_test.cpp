@@ -68,7 +68,7 @@ TEST(DeviceFacts, TheLinkIsThatOfTheSlotAndNotOfABridgeInsideTheCard) {
   const auto sensors = sysfs_sensors({.pci_address = "0000:03:00.0"}, root.path());
   EXPECT_EQ(sensors->read(false).pcie_generation, 3);
   EXPECT_EQ(sensors->read(false).pcie_width, 16);
-  EXPECT_EQ(sensors->ratings().pcie_generation_max, 3);
+  EXPECT_EQ(sensors->state()[field::pcie_generation_max], 3);
 }
 
 #ifdef ASSAY_WITH_CUDA

@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 #include <gtest/gtest.h>
 
-#include "analysis/verdicts/health.hpp"
+#include "analysis/health/assessment.hpp"
 #include "harness/telemetry/monitor.hpp"
 #include "tests/support/process.hpp"
 
@@ -29,9 +29,8 @@ std::unique_ptr<Sensors> mock_card(const Answers& answers) {
 
 std::string verdict_from(const Monitor& monitor) {
   Runs runs{{.context = {{"host_name", "n1"}}, .cases = {{.name = "cuda/any/case", .time_ns = 1}}}};
-  for (const auto& [key, value] : monitor.state()) runs[0].context["cuda_" + key] = value;
-  const auto members = members_of(runs);
-  return judge_health(runs, members).line();
+  runs[0].context.merge(monitor.state().facts("cuda_"));
+  return assess(runs).line();
 }
 
 TEST(MockNvml, EachCounterReachesTheVerdict) {
@@ -39,7 +38,8 @@ TEST(MockNvml, EachCounterReachesTheVerdict) {
     Answers before, after;
     std::string line;
   };
-  const std::string well = "healthy: 1 device (unnamed device) passed 1 case; speed not judged";
+  const std::string well =
+      "no fault found: 1 device (unnamed device) passed 1 case; speed not judged";
   const std::vector<Ailment> faults{
       {{}, {}, well},
       {{{"corrected", 90}}, {}, well + "; 1 warning"},
@@ -83,18 +83,17 @@ TEST(MockNvml, NoticesAnotherProgramEvenIfItIsNotListed) {
 
 TEST(MockNvml, ASlowdownForOneReadingIsAChangeOfClocks) {
   const auto card = mock_card({{"reasons", 0x8}});
-  EXPECT_TRUE(card->read(false).throttled.empty());
-  EXPECT_EQ(card->read(false).throttled, std::set<std::string>{"hardware"});
-  EXPECT_EQ(mock_card({{"reasons", 0x24}})->read(false).throttled,
-            (std::set<std::string>{"power", "thermal"}));
+  EXPECT_FALSE(card->read(false).throttled);
+  EXPECT_EQ(card->read(false).throttled.text(), "hardware");
+  EXPECT_EQ(mock_card({{"reasons", 0x24}})->read(false).throttled.text(), "power,thermal");
 }
 
 TEST(PowerLimit, IsNotCarriedOverToTheNextCase) {
-  const Reading at_limit{.throttled = {"power"}};
+  const Reading at_limit{.throttled = {.power = true}};
   double until = 0;
   const auto is_marked = [&](std::vector<Sample> samples) {
     forget_earlier_power_limit(samples, until);
-    return summarise(samples).throttled.contains("power");
+    return summarise(samples).throttled.power;
   };
   EXPECT_TRUE(is_marked({{10.0, at_limit}, {10.1, at_limit}}));
   EXPECT_FALSE(is_marked({{10.2, at_limit}, {10.3, {}}}));

@@ -7,8 +7,10 @@
 #include <cmath>
 #include <random>
 
+#include "analysis/json/writer.hpp"
 #include "base/errors.hpp"
 #include "harness/cli/tuning_file.hpp"
+#include "harness/ranks/message.hpp"
 #include "harness/worker/protocol.hpp"
 #include "tests/support/process.hpp"
 
@@ -115,24 +117,45 @@ std::optional<Message> message_of(const std::string& bytes) {
 TEST_F(Seeded, MessagesKeepAnyBytesAndNumbersAndDamagedOnesDoNoHarm) {
   std::size_t refused = 0;
   for (int round = 0; round < 300; ++round) {
-    const Request request{
+    const CaseSpec request{
         .family = text(256), .point = {draw_()}, .tuning = {.overrides = knobs()}};
-    const Request asked = message_of<Request>(bytes_of_message(request)).value_or(Request());
+    const Request sent = request::Prepare{request};
+    const CaseSpec asked =
+        std::get<request::Prepare>(message_of<Request>(bytes_of_message(sent)).value_or(Request()))
+            .which;
     EXPECT_EQ(asked.family, request.family);
     EXPECT_EQ(asked.point, request.point);
     EXPECT_EQ(asked.tuning.overrides, request.tuning.overrides);
 
-    const Reply reply{.message = text(256), .elapsed = {NAN, std::ldexp(1.1, round - 150)}};
+    const Reply reply{.failure = {text(256)}, .answer = Elapsed{NAN, std::ldexp(1.1, round - 150)}};
     const std::string bytes = bytes_of_message(reply);
     const Reply heard = message_of<Reply>(bytes).value_or(Reply());
-    EXPECT_EQ(heard.message, reply.message);
-    EXPECT_TRUE(std::isnan(heard.elapsed.seconds));
-    EXPECT_EQ(heard.elapsed.host_seconds, reply.elapsed.host_seconds);
+    EXPECT_EQ(heard.failure.message, reply.failure.message);
+    EXPECT_TRUE(std::isnan(heard.as<Elapsed>().seconds));
+    EXPECT_EQ(heard.as<Elapsed>().host_seconds, reply.as<Elapsed>().host_seconds);
 
     EXPECT_FALSE(message_of<Reply>(bytes.substr(0, draw_() % bytes.size())));
     refused += message_of<Reply>(damaged(bytes)) ? 0 : 1;
   }
   EXPECT_GT(refused, 150);
+}
+
+TEST(Message, BetweenRanksLosesNothing) {
+  const Result sent{.name = std::string("a\0\xff", 3),
+                    .outcome = Outcome::failed,
+                    .cpu_time_ns = INFINITY,
+                    .numbers = {{"broken", NAN}},
+                    .texts = {{"role", "stress"}},
+                    .rank_times = {1500, 0, 2.5},
+                    .rank_messages = {{1, "hot"}},
+                    .rank_causes = {{1, Cause::hang}},
+                    .rank_numbers = {{"rank_errors", {0, NAN, 3}}}};
+  const std::string bytes = encode(sent);
+  const auto row = decode<Result>(bytes);
+  EXPECT_EQ(ResultWriter().rows({row}), ResultWriter().rows({sent}));
+  EXPECT_EQ(row.name, sent.name);
+  EXPECT_EQ(row.cpu_time_ns, INFINITY);
+  EXPECT_ANY_THROW(decode<Result>(bytes.substr(0, bytes.size() - 1)));
 }
 
 }  // namespace assay::test::round_trip

@@ -28,9 +28,7 @@ TEST(Sysfs, ReadsAPciDeviceAndLeavesOutWhatItLacks) {
   EXPECT_EQ(reading.pcie_width, 4);
   EXPECT_EQ(reading.temperature_c, 61);
   EXPECT_FALSE(reading.watts || reading.joules || reading.clock_mhz);
-  const Ratings ratings = sensors->ratings();
-  EXPECT_EQ(ratings.power_limit_watts, 300);
-  EXPECT_FALSE(ratings.pcie_generation_max || ratings.pcie_width_max || ratings.numa_node);
+  EXPECT_EQ(sensors->state().facts(""), (Facts{{"power_limit_watts", "300"}}));
 }
 
 TEST(Sysfs, RaplCountsPackagesOnceAndSurvivesAWrap) {
@@ -72,11 +70,9 @@ struct StrugglingCard final : Sensors {
             .joules = 200 * host_seconds(),
             .pcie_generation = 5,
             .pcie_width = 8,
-            .throttled = {"thermal"}};
+            .throttled = {.thermal = true}};
   }
-  Ratings ratings() override {
-    return {.pcie_generation_max = 5, .pcie_width_max = 16, .power_limit_watts = 400};
-  }
+  DeviceState state() override { return DeviceState::from({{"power_limit_watts", "400"}}, ""); }
   std::atomic<int>* readings;
 };
 
@@ -94,10 +90,9 @@ TEST(Monitor, ExplainsASlowCardAndMeasuresItsEnergy) {
   EXPECT_DOUBLE_EQ(figures.numbers["flops_per_rated_watt"], 1e12 / 400);
   EXPECT_FALSE(figures.numbers.contains("bytes_per_joule"));
   EXPECT_EQ(figures.texts["throttled"], "thermal");
-  EXPECT_EQ(monitor.state()["loaded_clock_mhz"], "900");
-  EXPECT_FALSE(monitor.state().contains("ecc_corrected"));
-  ASSERT_EQ(monitor.warnings().size(), 1U);
-  EXPECT_CONTAINS(monitor.warnings()[0], "width x8");
+  EXPECT_EQ(monitor.state()[field::loaded_clock_mhz], 900);
+  EXPECT_EQ(monitor.state()[field::pcie_width], 8);
+  EXPECT_FALSE(monitor.state().has(field::ecc_corrected));
 }
 
 TEST(Monitor, SaysWhenThereIsNoSensor) {
@@ -109,7 +104,7 @@ TEST(Monitor, SaysWhenThereIsNoSensor) {
   Figures figures{.seconds = 1};
   monitor.end({.flops = 1e9}, figures);
   EXPECT_EQ(figures.numbers, (std::map<std::string, double>{{"flops_per_rated_watt", 1e7}}));
-  EXPECT_TRUE(monitor.state().empty());
+  EXPECT_TRUE(monitor.state().facts("").empty());
 }
 
 TEST(Nvml, KnowsTheCardUnderEitherBackEnd) {

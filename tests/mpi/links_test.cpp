@@ -69,9 +69,9 @@ TEST(NetworkAndCollectives, RunThroughNccl) {
 }
 
 mpi::Schedule schedule_of(int hosts, int each) {
-  std::vector<mpi::Seat> seats(static_cast<std::size_t>(hosts) * each);
-  for (int rank = 0; rank < hosts * each; ++rank) seats[rank] = {rank / each * each, rank, 1};
-  return {seats, 16};
+  std::vector<mpi::Location> locations(static_cast<std::size_t>(hosts) * each);
+  for (int rank = 0; rank < hosts * each; ++rank) locations[rank] = {rank / each * each, rank, 1};
+  return {locations, 16};
 }
 
 /// Also checks that pairs agree, cross hosts and have both hosts to themselves.
@@ -80,7 +80,7 @@ Links links_of(const std::vector<mpi::Pairing>& pairings, std::size_t each) {
   for (const mpi::Pairing& pairing : pairings) {
     std::set<std::size_t> hosts;
     for (std::size_t rank = 0; rank < pairing.size(); ++rank) {
-      if (pairing[rank] == mpi::Seat::none) continue;
+      if (pairing[rank] == mpi::Location::none) continue;
       const std::size_t other = pairing[rank];
       EXPECT_TRUE(std::cmp_equal(pairing[other], rank) && other / each != rank / each &&
                   other % each == rank % each && hosts.insert(rank / each).second);

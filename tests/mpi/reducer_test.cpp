@@ -11,7 +11,7 @@
 namespace assay::test {
 namespace {
 
-using mpi::Seat;
+using mpi::Location;
 
 Roster cluster(int hosts, int ranks_per_host, int devices_per_host) {
   std::vector<Rank> members;
@@ -77,14 +77,14 @@ TEST(Reducer, KeepsTheRowOfTenThousandRanksSmall) {
 }
 
 TEST(Pairs, CrossHostsSpareTheDeviceRanksAndChangeWithTheDraw) {
-  const auto seats = cluster(5, 5, 1).seats().at("cuda");
+  const auto locations = cluster(5, 5, 1).locations().at("cuda");
   std::set<std::vector<int>> draws;
   for (std::uint64_t draw = 0; draw < 10; ++draw) {
-    const auto partners = mpi::random_pairs(seats, draw);
+    const auto partners = mpi::random_pairs(locations, draw);
     draws.insert(partners);
     for (int rank = 0; rank < 25; ++rank) {
-      ASSERT_EQ(partners[rank] == Seat::none, rank % 5 == 0);
-      if (partners[rank] == Seat::none) continue;
+      ASSERT_EQ(partners[rank] == Location::none, rank % 5 == 0);
+      if (partners[rank] == Location::none) continue;
       EXPECT_EQ(partners[partners[rank]], rank);
       EXPECT_NE(partners[rank] / 5, rank / 5);
     }
@@ -94,7 +94,7 @@ TEST(Pairs, CrossHostsSpareTheDeviceRanksAndChangeWithTheDraw) {
 
 TEST(Rivals, AreOneRankOnEachDeviceOfAHost) {
   const auto turns = [](const Roster& roster) {
-    return mpi::rival_turns(roster.seats().at("cuda"));
+    return mpi::rival_turns(roster.locations().at("cuda"));
   };
   EXPECT_EQ(turns(cluster(2, 4, 3)), (std::vector{0, 1, 2, -1, 0, 1, 2, -1}));
   EXPECT_EQ(turns(cluster(1, 3, 1)), (std::vector{0, 1, -1}));

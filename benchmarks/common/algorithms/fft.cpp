@@ -152,12 +152,10 @@ std::size_t usual_launches(const Params& p) {
 
 ASSAY_WORKLOAD("fft/radix8", lines, f32, f64)
     .describe("Fourier transforms of lines of 512 complex values, in three rounds of radix 8.")
-    .after("gemm")
     .with(line_axes);
 
 ASSAY_WORKLOAD("fft2d/radix8", squares, f32, f64)
     .describe("Fourier transforms of 512 by 512 complex values, along rows and then columns.")
-    .after("fft")
     .with(square_axes)
     .knob("lanes", "columns that a work-item transforms together", powers_of_two(1, 16), cpu_lanes)
     .knob("launches", "1 takes each square's columns while it is in the cache, 2 all rows first",

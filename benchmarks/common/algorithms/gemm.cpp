@@ -166,7 +166,6 @@ std::size_t simd_bytes(const Params& p) { return std::max<std::size_t>(p.info().
 // A kernel that is not shaped for the device gets the smaller size, or it would take seconds.
 ASSAY_WORKLOAD("gemm/naive", naive, f32, f64)
     .describe("Multiplies two matrices, with one work-item for each element of the product.")
-    .after("compile")
     .axis("n", order({512}, {2048}).tested({1, 37, 256}))  // 37 already overhangs its third group
     .axis("b", layout_of_b());
 

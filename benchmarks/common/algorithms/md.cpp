@@ -130,7 +130,6 @@ std::size_t usual_lanes(const Params& p) {
 
 ASSAY_WORKLOAD("md/lennard_jones", lennard_jones, f32, f64)
     .describe("Sums the Lennard-Jones forces on each atom from a list of its neighbours.")
-    .after("stencil2d")
     .axis("n", sizes(256, 73728, 1_Mi)
                    .swept({12288, 24576, 36864, 73728, 256_Ki, 1_Mi})
                    .tested({129, 257})

@@ -29,7 +29,6 @@ Trial two_pass(Setup& s) {
 
 ASSAY_WORKLOAD("reduction/two_pass", two_pass, f32, f64)
     .describe("Sums an array: groups sum its spans, and one more group sums their sums.")
-    .after("fft2d")
     .with(size_axis)
     .with(knobs);
 

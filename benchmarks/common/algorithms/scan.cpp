@@ -53,7 +53,6 @@ Trial single_pass(Setup& s) {
 
 ASSAY_WORKLOAD("scan/single_pass", single_pass, f32, f64)
     .describe("Inclusive prefix sums of an array in one pass, by decoupled look-back.")
-    .after("reduction")
     .with(reduction::size_axis)
     .with(knobs);
 

@@ -111,7 +111,6 @@ Trial radix(Setup& s) {
 
 ASSAY_WORKLOAD("sort/radix/f32", radix)
     .describe("A stable radix sort of keys with values, in four passes of eight bits.")
-    .after("scan")
     .with(size_axis)
     .knob("group", "work-items in a group", {.least = digits, .most = 1024, .step = 32},
           {.gpu = 256})

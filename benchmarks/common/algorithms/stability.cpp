@@ -171,7 +171,6 @@ Trial stability(Setup& s) {
 ASSAY_WORKLOAD("stability/fft/f32", stability)
     .describe("Takes two equal halves of memory through Fourier transforms, and compares them.")
     .role(Role::stress)
-    .after("aqua")
     // A run should last long enough to hide the host's share, and far less than a second.
     .knob("block_kib", "the most KiB of each half that one run works on", between(1, 1_Gi),
           {.gpu = 1_Mi, .cpu = 4_Ki})

@@ -147,7 +147,6 @@ ASSAY_WORKLOADS {
   declare<f32, f64>("stencil2d/tile",
                     []<class Real>(Setup& s) { return one_step<Real>(s, Variant::tile); })
       .describe("One step of a nine-point stencil, through tiles in local memory.")
-      .after("sort")
       .with(size_axis)
       .with(tile_knobs);
   declare<f32, f64>("stencil2d/registers",

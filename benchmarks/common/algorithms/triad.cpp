@@ -61,7 +61,6 @@ void over_the_bus(Declaration variant) {
 
 ASSAY_WORKLOAD("triad/serial/f32", triad<1>)
     .describe("Computes a + 1.75 b on vectors that cross the bus one block at a time.")
-    .after("md")
     .with(over_the_bus);
 
 ASSAY_WORKLOAD("triad/pipelined/f32", triad<2>)

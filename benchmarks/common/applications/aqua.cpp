@@ -70,7 +70,6 @@ Axis qubit_counts(const Values& small, const Values& large) {
 
 ASSAY_WORKLOAD("aqua/own_generators", metropolis<Generators::own>)
     .describe("Runs quantum Monte Carlo sweeps, with a Mersenne Twister for each work-item.")
-    .after("hotspot3d")
     .axis("qubits", qubit_counts({8, 32}, paper_sizes()))
     .axis("sweeps", sweep_counts);
 

@@ -54,7 +54,6 @@ Trial adjust_weights(Setup& s) {
 
 ASSAY_WORKLOAD("backprop/adjust_weights/f32", adjust_weights)
     .describe("Adjusts the weights of a neural network's layer by gradient descent with momentum.")
-    .after("lud")
     .axis("n", sizes(256, 512_Ki, 4_Mi).swept(1_Ki, 16_Mi, 4).tested({1, 131}))
     .axis("hidden", option(16, {4, 16, 64}, between(1, 4_Ki)).tested({7}))
     .axis("steps", option(4, {}, between(2, 1000)))  // momentum acts only from the second on

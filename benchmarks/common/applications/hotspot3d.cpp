@@ -103,7 +103,6 @@ Trial z_column(Setup& s) {
 
 ASSAY_WORKLOAD("hotspot3d/z_column/f32", z_column)
     .describe("Steps the temperature of a stacked chip through time with a seven-point stencil.")
-    .after("nn")
     .axis("n", sizes(32, 1_Ki, 4_Ki).swept(64, 4_Ki).tested({1, 37}).within(between(1, 128_Ki)))
     .axis("layers", option(8, {2, 8, 32}, between(1, 1_Ki)).tested({1, 5}))
     .axis("steps", option(4, {}, between(1, 100'000)))

@@ -165,7 +165,6 @@ std::size_t usual_rows(const Params& p) {
 ASSAY_WORKLOAD("lud/internal/f32", internal)
     .describe(
         "Updates the trailing matrix in the first step of an LU factorisation in blocks of 16.")
-    .after("triad")
     .axis("n", order(4_Ki).tested({17, 131}))
     .knob("width", "columns for a work-item", powers_of_two(1, 16), {.gpu = 4, .cpu = 16})
     .knob("group_x", "work-items across a group", between(1, 1024), {.gpu = 32, .cpu = 16})

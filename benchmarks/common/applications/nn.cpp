@@ -154,7 +154,6 @@ void over_records(Declaration variant) {
 
 ASSAY_WORKLOAD("nn/distance/f32", distance)
     .describe("Writes the distance from every record to a target.")
-    .after("streamcluster")
     .with(over_records);
 
 ASSAY_WORKLOAD("nn/nearest/f32", nearest)

@@ -151,7 +151,6 @@ Trial pgain(Setup& s) {
 
 ASSAY_WORKLOAD("streamcluster/pgain/f32", pgain)
     .describe("Finds what each point of a clustering would gain by moving to a candidate centre.")
-    .after("backprop")
     .axis(
         "n",
         sizes(128, 64_Ki, 1_Mi).swept(1_Ki, 4_Mi, 4).tested({2, 1031}).within(between(2, 4_Gi - 1)))

@@ -47,8 +47,7 @@ Declaration variant(const std::string& name, Space space, bool is_contended, std
 
 ASSAY_WORKLOADS {
   variant("global_spread", Space::global, false, 256)
-      .describe("Adds atomically in global memory, each work-item to a counter of its own.")
-      .after("flops");
+      .describe("Adds atomically in global memory, each work-item to a counter of its own.");
   variant("global_contended", Space::global, true, 8)
       .describe("Adds atomically in global memory, all work-items to one counter.");
   variant("local_spread", Space::local, false, 1024)

@@ -74,9 +74,11 @@ void in_few_bytes(Declaration benchmark) {
 
 ASSAY_WORKLOAD("bus/download_pinned", (one_way<download, Pages::pinned>))
     .describe("Sends page-locked host memory to the device.")
+    .in_health_check()
     .with(in_bulk);
 ASSAY_WORKLOAD("bus/readback_pinned", (one_way<readback, Pages::pinned>))
     .describe("Reads device memory back into page-locked host memory.")
+    .in_health_check()
     .with(in_bulk);
 ASSAY_WORKLOAD("bus/download_pageable", (one_way<download, Pages::pageable>))
     .describe("Sends ordinary host memory to the device.")

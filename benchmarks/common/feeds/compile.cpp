@@ -90,8 +90,7 @@ void declare_on(const char* backend, Compiler compiler) {
         .axis("kernel", kernel);
   };
   variant("compile/cold", Cache::cold)
-      .describe("Takes a kernel that no cache has seen from its source to its first result.")
-      .after("launch");
+      .describe("Takes a kernel that no cache has seen from its source to its first result.");
   variant("compile/cached", Cache::warm)
       .describe("Takes a kernel that was compiled before from its source to its first result.");
 }

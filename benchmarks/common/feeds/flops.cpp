@@ -87,12 +87,12 @@ Declaration variant(const char* name, const Recurrence& recurrence) {
 
 ASSAY_WORKLOADS {
   variant("flops/add", {Step::add, "ADD", 1})
-      .describe("Runs independent chains of additions in registers.")
-      .after("memory");
+      .describe("Runs independent chains of additions in registers.");
   variant("flops/multiply", {Step::multiply, "MULTIPLY", 1})
       .describe("Runs independent chains of multiplications in registers.");
   variant("flops/fma", {Step::fma, "FMA", 2})
-      .describe("Runs independent chains of fused multiply-adds in registers.");
+      .describe("Runs independent chains of fused multiply-adds in registers.")
+      .in_health_check();
   variant("flops/mix", {Step::mix, "MIX", 3})
       .describe(
           "Runs independent chains that alternate a fused multiply-add and a multiplication.");

@@ -73,6 +73,7 @@ Declaration variant(const std::string& type, Trial (*trial)(Setup&)) {
   return declare("flops/tensor/" + type, trial)
       .describe("Multiplies the same small matrices over and over on NVIDIA's tensor cores.")
       .role(Role::ceiling)
+      .in_health_check(InHealthCheck::on_nvidia)
       .axis("rounds",
             sizes(4, 4096, 4096).tested({1, 67, max_rounds}).within(between(1, max_rounds)))
       .knob("group", "work-items on each compute unit", multiples_of(items_of_a_product, 384), 256);

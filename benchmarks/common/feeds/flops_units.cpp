@@ -93,6 +93,7 @@ Trial peak(Setup& s, const Recurrence& recurrence) {
 Declaration variant(const char* name, const Recurrence& recurrence) {
   return declare(name, [=](Setup& s) { return peak(s, recurrence); })
       .role(Role::ceiling)
+      .in_health_check()
       .axis("n", sizes(256, 4_Ki, 2_Mi).tested({1, 257}))
       .axis("steps", sizes(16, 2048, 2048).tested({1, 35}).within(between(1, max_steps)))
       .knob("width", "items of a work-item", powers_of_two(1, 16),

@@ -113,7 +113,6 @@ Trial intensity(Setup& s) {
 ASSAY_WORKLOAD("intensity/fma", intensity, f32, f64)
     .describe("Reads an array once and does a chosen amount of arithmetic on each element.")
     .role(Role::probe)
-    .after("atomic")
     .axis("bytes", sizes(tile_bytes, 128_Mi, 2_Gi)
                        .held_at(512_Mi)
                        .tested({3 * tile_bytes})

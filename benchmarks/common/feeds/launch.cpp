@@ -58,8 +58,7 @@ Trial back_to_back(Setup& s) { return as_launch_rate(launch_and_wait(s, s.size("
 
 ASSAY_WORKLOAD("launch/round_trip", round_trip)
     .describe("Launches one trivial kernel and waits for it.")
-    .role(Role::overhead)
-    .after("square");
+    .role(Role::overhead);
 
 ASSAY_WORKLOAD("launch/back_to_back", back_to_back)
     .describe("Launches many trivial kernels and waits once.")

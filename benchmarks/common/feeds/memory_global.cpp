@@ -132,7 +132,6 @@ Axis bytes_axis(std::uint64_t unit, std::uint64_t small, std::uint64_t large) {
 ASSAY_WORKLOAD("memory/read_coalesced", read_coalesced)
     .describe("Reads a buffer once, with neighbouring work-items at neighbouring addresses.")
     .role(Role::probe)
-    .after("stream")
     .axis("bytes", bytes_axis(tile_bytes, 256_Mi, 2_Gi))
     .with(width_knob);
 ASSAY_WORKLOAD("memory/write_coalesced", write_coalesced)

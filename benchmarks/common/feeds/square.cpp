@@ -22,7 +22,6 @@ const Axis group = sizes(256, 256, 256).swept(8, 1024).tested({2}).within(powers
 ASSAY_WORKLOAD("square/1d/f32", square<1>)
     .describe("Squares each element of a line, one to a work-item.")
     .role(Role::probe)
-    .after("intensity")
     .axis("n", sizes(4_Ki, 16_Mi, 256_Mi).swept(1_Ki, 256_Mi, 4).held_at(64_Mi).tested({1, 1025}))
     .axis("group", group);
 

@@ -246,7 +246,6 @@ ASSAY_WORKLOAD("stream/memcpy", driver_copy, f32, f64, i32)
     .describe("Copies an array with the driver's own call.")
     .role(Role::library)
     .without_transfers()
-    .after("bus")
     .with(ndrange_sizes);
 
 void declare_form(Form form, const char* suffix, const char* manner) {
@@ -265,6 +264,7 @@ void declare_form(Form form, const char* suffix, const char* manner) {
       if (form == Form::ndrange) ndrange_sizes(benchmark);
       if (form != Form::ndrange) loop_sizes(benchmark, is_triad);
       declare_design(benchmark, form, is_triad);
+      if (benchmark.benchmark().family() == "stream/triad/f32") benchmark.in_health_check();
     }
   }
 }

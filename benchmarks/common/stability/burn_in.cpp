@@ -157,14 +157,17 @@ ASSAY_WORKLOADS {
   declare("stability/arithmetic", every_unit)
       .describe("Holds every arithmetic unit, on every multiprocessor, against exact answers.")
       .role(Role::stress)
+      .in_health_check()
       .with(with_units);
   declare("stability/memory", patterns)
       .describe("Writes patterns and their inverses over the memory, and reads them back.")
       .role(Role::stress)
+      .in_health_check()
       .with(with_memory);
   declare("stability/power", steady_load)
       .describe("Keeps the heaviest arithmetic unit and the memory busy at once, and checks both.")
       .role(Role::stress)
+      .in_health_check(InHealthCheck::given_time)
       .with(with_full_load);
   declare("stability/pulse", pulses)
       .describe("Switches that load on and off, in pulses of many lengths.")

@@ -1,4 +1,4 @@
-// A team whose members are the ranks of an MPI job.
+// A team whose ranks are the ranks of an MPI job.
 #pragma once
 
 #include "fixtures/mpi/channel.hpp"
@@ -14,7 +14,7 @@ class MpiJob final : public Communicator, public JobControl {
   void maximise(std::span<double> values) override { groups_.end_step(values); }
   std::vector<std::string> gather(const std::string& own) override { return world_.gather(own); }
   std::string broadcast(const std::string& text, std::size_t root) override;
-  void seat(const mpi::Seats& seats) override { groups_.form(seats); }
+  void locate(const mpi::Locations& locations) override { groups_.form(locations); }
   std::shared_ptr<mpi::Channel> open_channel(const std::string& backend) override;
 
   double grace_seconds() const override;

@@ -1,0 +1,24 @@
+// What a finished run comes to: its verdict in words, and its exit status.
+#pragma once
+
+#include "analysis/health/finding.hpp"
+#include "harness/report/case_report.hpp"
+
+namespace assay {
+
+/// What the user wants of a run.
+enum class Purpose { benchmark, burn_in, health_check };
+
+struct Judging {
+  Purpose purpose = Purpose::benchmark;
+  /// Known-good runs, from --expect.
+  Runs expected;
+  Expectations expectations;
+};
+
+/// Puts the verdict into the tally and into the run's context.
+void sum_up(Run& run, const Judging& judging, Tally& tally);
+
+int exit_status_for(const Tally& tally, Purpose purpose);
+
+}  // namespace assay
