@@ -21,7 +21,7 @@ endif()
 
 # The headers that the manual names, what they include, and the package that builds a program.
 set(headers fixtures/workload.hpp fixtures/mpi/channel.hpp fixtures/opencl/device.hpp
-            fixtures/cuda/device.hpp)
+            fixtures/cuda/device.hpp fixtures/device/kernel_file.hpp) # embedded kernels need the last
 set(installed "")
 while(headers)
   list(POP_FRONT headers header)

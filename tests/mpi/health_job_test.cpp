@@ -18,17 +18,15 @@ TEST(HealthJob, NamesTheRankWithoutADeviceAndTheOneThatIsWrong) {
   EXPECT_CONTAINS(job.out, "\nunhealthy: " + host_name() + ": " + on_this_host(2));
 }
 
-TEST(BurnInJob, HasProbesOnlyIfEveryRankWouldRunThem) {
-  const Words plain{
+TEST(BurnInJob, ProbesEveryRankFirst) {
+  const Words rank{
       ASSAY_MPI_PROGRAM, "--stress=0.1s",          "--size=tiny",
       "--device=opencl", "--stress-memory=0.0001", "--benchmark_filter=stability/fft|triad"};
-  const Words probing = plain + Words{"--expect=" SOURCE_ROOT "/results/nvidia-h200.json"};
-  const Job alike = run_job({probing, probing});
-  EXPECT_EQ(alike.rows().size(), 1U);
-  EXPECT_EQ(alike.file.at("probes").at(0).at("rank_times").size(), 2U);
-  const Job unlike = run_job({probing, plain});
-  EXPECT_EQ(unlike.status, 0) << unlike.err;
-  EXPECT_FALSE(unlike.file.contains("probes"));
+  const Job job = run_job({rank, rank});
+  ASSERT_EQ(job.rows().size(), 2U);
+  EXPECT_EQ(job.rows()[0].at("role"), "ceiling");
+  EXPECT_EQ(job.rows()[0].at("rank_times").size(), 2U);
+  EXPECT_EQ(job.rows()[1].at("rank_errors"), Json::array({0, 0}));
 }
 
 }  // namespace assay::test::health_job
