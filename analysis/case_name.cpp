@@ -15,18 +15,11 @@ bool is_google_benchmark_suffix(std::string_view part) {
 }  // namespace
 
 std::string_view backend_of(std::string_view case_name) {
-  for (const auto backend : backend_names) {
-    if (case_name.starts_with(backend) && case_name.substr(backend.size()).starts_with('/')) {
-      return backend;
-    }
-  }
-  return "";
+  const std::size_t end = case_name.find('/');
+  return end == std::string_view::npos ? "" : traits_of(case_name.substr(0, end)).name;
 }
 
-std::string_view backend_title(std::string_view backend) {
-  if (backend == "cuda") return "CUDA";
-  return backend == "opencl" ? "OpenCL" : "";
-}
+std::string_view backend_title(std::string_view backend) { return traits_of(backend).title; }
 
 CaseName::CaseName(std::string_view name) : backend(backend_of(name)) {
   if (!backend.empty()) name.remove_prefix(backend.size() + 1);

@@ -6,9 +6,15 @@
 #include <utility>
 #include <vector>
 
+#include "base/backend_traits.hpp"
+
 namespace assay {
 
-inline constexpr std::string_view backend_names[] = {"cuda", "opencl"};
+inline const auto backend_names = [] {
+  std::vector<std::string_view> names;
+  for (const BackendTraits& backend : known_backends()) names.push_back(backend.name);
+  return names;
+}();
 
 /// Empty for another project's case.
 std::string_view backend_of(std::string_view case_name);

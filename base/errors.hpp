@@ -1,4 +1,4 @@
-// The exceptions that are not failures. Any other exception fails the case that threw it.
+// The exceptions that are not a device's failures. Any other fails the case that threw it.
 #pragma once
 
 #include <stdexcept>
@@ -22,6 +22,16 @@ class Misfit : public Skip {
   explicit Misfit(const std::string& message, std::size_t group_limit_of_kernel = 0)
       : Skip(message), kernel_limit(group_limit_of_kernel) {}
   std::size_t kernel_limit;  ///< work-items, if it is a built kernel that allows too few
+};
+
+/// Another process has the device to itself, so nothing can be said of it.
+class DeviceBusy : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The host lacks something, which is no fault of the device's.
+class HostTrouble : public std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 /// Ends a wait for a rank that has given the case up. The case is lost, but not by this rank.

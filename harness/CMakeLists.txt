@@ -8,11 +8,15 @@ assay_library(
 target_compile_definitions(assay_harness PRIVATE ASSAY_VERSION="${PROJECT_VERSION}")
 
 # The C headers that every reproducer gets, as string literals.
-foreach(name replay replay_opencl replay_cuda)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS reproducer/runtime/${name}.h)
-  file(READ reproducer/runtime/${name}.h text)
-  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"header(@text@)header\"" @ONLY)
+assay_glob(headers reproducer/replay.h ${PROJECT_SOURCE_DIR}/fixtures/*/replay_*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+set(entries "")
+foreach(header IN LISTS headers)
+  get_filename_component(name ${header} NAME)
+  file(READ ${header} text)
+  string(APPEND entries "{\"${name}\", R\"header(${text})header\"},\n")
 endforeach()
+file(CONFIGURE OUTPUT replay_headers.inc CONTENT "@entries@" @ONLY)
 target_include_directories(assay_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 if(ASSAY_WITH_MPI)

@@ -73,7 +73,8 @@ Trial by_best_path(Setup& s, bool is_wanted, Trial (*by_sm90a)(Setup&), Trial (*
       "tensor cores{}{}", is_second_best ? " by mma.sync, not this card's fastest instruction" : "",
       obstacle);
   trial.report = [instruction = fastest && !is_f64 ? "wgmma" : "mma.sync",
-                  is_rewritten = fastest && s.info().backend == "opencl"](Figures& figures) {
+                  is_rewritten =
+                      fastest && s.info().traits().rewrites_for_sm90a](Figures& figures) {
     figures.texts["instruction"] = instruction;
     if (is_rewritten) figures.texts["rewritten_for"] = "sm_90a";
   };

@@ -59,7 +59,7 @@ class Endpoint {
   static constexpr int signal = 1;
 
   static bool uses_device(Setup& s) {
-    return s.info().backend == "cuda" && s.channel()->takes_cuda_memory();
+    return s.info().traits().has_cuda_pointers && s.channel()->takes_cuda_memory();
   }
   static std::size_t start_of(int sender, std::size_t slot) {
     return (37 * static_cast<std::size_t>(sender) + slot) % starts * start_step;

@@ -1,11 +1,11 @@
 #include "harness/cli/device_selection.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <iterator>
 
+#include "analysis/support/wording.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 
@@ -25,26 +25,17 @@ Devices of_backend(const Devices& devices, const std::string& backend) {
   return where(devices, [&](const auto& device) { return device.backend == backend; });
 }
 
-void lend_cuda_facts(Devices& devices) {
-  for (const auto& cuda : of_backend(devices, "cuda")) {
+void lend_facts(const Devices& lenders, Devices& devices) {
+  for (const auto& lender : lenders) {
     for (auto& device : devices) {
-      if (!device.is_same_card(cuda)) continue;
-      device.cache_bytes = cuda.cache_bytes;
-      device.is_cache_known = cuda.is_cache_known;
-      device.memory_clock_mhz = cuda.memory_clock_mhz;
-      device.peak_bytes_per_second = cuda.peak_bytes_per_second;
+      if (!device.is_same_card(lender) || lender.traits().priority <= device.traits().priority)
+        continue;
+      device.cache_bytes = lender.cache_bytes;
+      device.is_cache_known = lender.is_cache_known;
+      device.memory_clock_mhz = lender.memory_clock_mhz;
+      device.peak_bytes_per_second = lender.peak_bytes_per_second;
     }
   }
-}
-
-std::string nvidia_advice(const Devices& devices) {
-  const bool has_card = !of_backend(devices, "cuda").empty() || access("/dev/nvidiactl", F_OK) == 0;
-  const auto seen = where(of_backend(devices, "opencl"),
-                          [](const auto& device) { return device.compute_capability > 0; });
-  if (!has_card || !seen.empty()) return {};
-  return "an NVIDIA card is present, but its OpenCL driver is not registered; set "
-         "OCL_ICD_FILENAMES=libnvidia-opencl.so.1, or put that name in "
-         "/etc/OpenCL/vendors/nvidia.icd";
 }
 
 [[noreturn]] void refuse(const Discovery& found, const std::string& cause) {
@@ -87,11 +78,12 @@ Devices matching(const Discovery& found, const std::string& typed) {
   return named;
 }
 
-// One candidate, and the same card on the other back end. CUDA's list leads because it is the one
-// that CUDA_VISIBLE_DEVICES is sure to act on.
+// One candidate, and the same card on the other back ends. The list of the highest priority leads:
+// a vendor's own interface is sure to obey its variables, such as CUDA_VISIBLE_DEVICES.
 Devices take_turn(const Devices& candidates, std::size_t turn) {
-  const Devices cuda = of_backend(candidates, "cuda");
-  const Devices& leading = cuda.empty() ? candidates : cuda;
+  const auto priority = [](const DeviceInfo& device) { return device.traits().priority; };
+  const Devices leading =
+      of_backend(candidates, std::ranges::max(candidates, {}, priority).backend);
   const DeviceInfo& chosen = leading[turn % leading.size()];
   Devices taken;
   for (const auto& device : candidates) {
@@ -119,12 +111,15 @@ Discovery combine_inventories(const Inventories& inventories) {
   Discovery found;
   for (const auto& [backend, inventory] : inventories) {
     found.devices.insert(found.devices.end(), inventory.devices.begin(), inventory.devices.end());
+    found.unusable.insert(found.unusable.end(), inventory.unusable.begin(),
+                          inventory.unusable.end());
+    append(found.advice, "; ", inventory.advice);
     if (!inventory.problem.empty()) {
       found.problems.push_back(backend + ": " + inventory.problem);
     }
   }
-  lend_cuda_facts(found.devices);
-  found.advice = nvidia_advice(found.devices);
+  lend_facts(Devices(found.devices), found.devices);
+  lend_facts(found.unusable, found.devices);
   return found;
 }
 

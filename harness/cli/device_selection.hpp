@@ -14,14 +14,16 @@ struct Discovery {
   std::vector<std::string> problems;
   /// Those of the problems in which a driver crashed or hung.
   std::vector<std::string> crashes;
-  /// Set when an NVIDIA card is present but OpenCL does not see it.
+  /// Set when a card is present but a back end does not see it.
   std::string advice;
+  /// Cards that a driver lists, and that its back end cannot use for want of the host's software.
+  std::vector<DeviceInfo> unusable;
 };
 
 /// By back end.
 using Inventories = std::vector<std::pair<std::string, Backend::Inventory>>;
 
-/// What CUDA knows of a card is lent to the same card under OpenCL.
+/// What the back end of the highest priority knows of a card is lent to the others.
 Discovery combine_inventories(const Inventories& inventories);
 
 /// At most one device per back end. Where several fit, as all GPUs do by default, processes take

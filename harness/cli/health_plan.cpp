@@ -19,15 +19,17 @@ void put_coolest_first(std::vector<Case>& cases) {
 }
 
 template <class OfBackend>
-void keep_cuda_if_any(std::vector<OfBackend>& all) {
-  if (std::ranges::count(all, "cuda", &OfBackend::backend) > 0)
-    std::erase_if(all, [](const OfBackend& one) { return one.backend != "cuda"; });
+void keep_first_backend(std::vector<OfBackend>& all) {
+  const auto priority = [](const OfBackend& one) { return traits_of(one.backend).priority; };
+  if (all.empty()) return;
+  const int highest = priority(std::ranges::max(all, {}, priority));
+  std::erase_if(all, [&](const OfBackend& one) { return priority(one) < highest; });
 }
 
 }  // namespace
 
 std::vector<DeviceInfo> health_device(std::vector<DeviceInfo> card) {
-  keep_cuda_if_any(card);
+  keep_first_backend(card);
   return card;
 }
 
@@ -60,7 +62,7 @@ std::vector<Case> probes_before_stress(const std::vector<Benchmark>& benchmarks,
     return one.benchmark->role != Role::ceiling ||
            !is_health_case(*one.benchmark, /*has_time=*/false, has_nvidia_card);
   });
-  keep_cuda_if_any(cases);
+  keep_first_backend(cases);
   put_coolest_first(cases);
   return cases;
 }

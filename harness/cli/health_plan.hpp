@@ -6,8 +6,8 @@
 
 namespace assay {
 
-/// Of one card's devices, the one that --health uses: CUDA's, which can say how much memory is
-/// free.
+/// Of one card's devices, the one that --health uses: that of the back end with the highest
+/// priority.
 std::vector<DeviceInfo> health_device(std::vector<DeviceInfo> card);
 
 /// The probes of speed and then the stability tests, among the cases that `selection` gives.

@@ -39,11 +39,11 @@ std::string workload_list(const std::vector<Benchmark>& benchmarks, const std::s
   const NameFilter names = benchmark_filter(filter);
   std::vector<std::pair<const Benchmark*, std::string>> variants;  // each with its types
   for (const Benchmark& one : benchmarks) {
-    const auto is_selected_on = [&](const std::string& backend) {
-      return (one.backend.empty() || one.backend == backend) &&
-             names.selects(backend + "/" + one.family() + "/");
+    const auto is_selected_on = [&](const BackendTraits& backend) {
+      return (one.backend.empty() || one.backend == backend.name) &&
+             names.selects(fmt::format("{}/{}/", backend.name, one.family()));
     };
-    if (!is_selected_on("opencl") && !is_selected_on("cuda")) continue;
+    if (std::ranges::none_of(known_backends(), is_selected_on)) continue;
     auto same = std::find_if(variants.begin(), variants.end(), [&](const auto& variant) {
       return variant.first->workload == one.workload && variant.first->variant == one.variant &&
              variant.first->backend == one.backend && variant.first->description == one.description;

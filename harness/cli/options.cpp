@@ -8,6 +8,7 @@
 
 #include "analysis/result_files.hpp"
 #include "analysis/support/output_file.hpp"
+#include "base/backend_traits.hpp"
 #include "base/errors.hpp"
 #include "harness/cli/flags.hpp"
 
@@ -107,10 +108,12 @@ bool Options::runs_as_shipped(const Case& which) const {
 std::vector<std::string> Options::build_options_for(const std::string& backend,
                                                     bool both_run) const {
   std::vector<std::string> words = build_options;
-  std::erase_if(words, [&](const std::string& word) {
-    return both_run && (backend == "cuda" ? word.starts_with("-cl-")
-                                          : word.starts_with("--") || word.starts_with("-X"));
-  });
+  for (const BackendTraits& other : known_backends()) {
+    if (!both_run || other.name == backend) continue;
+    for (const std::string_view start : other.own_options)
+      std::erase_if(words,
+                    [&](const auto& word) { return !start.empty() && word.starts_with(start); });
+  }
   return words;
 }
 

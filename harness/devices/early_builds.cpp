@@ -120,8 +120,8 @@ std::string build_for(DeviceUnderTest& device, std::vector<Case> cases, std::siz
     // A library would start its driver even in a dry run.
     return one.backend != device.info.backend || one.benchmark->role == Role::library;
   });
-  // OpenCL compiles only in a context, and making one takes as long as several builds.
-  const bool needs_context = device.info.backend == "opencl";
+  // Making a context takes as long as several builds.
+  const bool needs_context = device.info.traits().compiles_in_context;
   if (needs_context) builders = std::min(builders, ceil_div(cases.size(), cases_worth_a_context));
   if (builders < 2 || cases.size() < fewest_cases) return "";
 

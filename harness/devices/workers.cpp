@@ -7,13 +7,13 @@ namespace {
 
 // When a card falls off the bus, the next one takes its number.
 Reply failed_unless_listed(const DeviceInfo& device, Reply listing) {
-  const auto [now, problem] = listing.as<Backend::Inventory>();
-  const bool is_listed = std::any_of(now.begin(), now.end(), [&](const DeviceInfo& one) {
+  const auto now = listing.as<Backend::Inventory>();
+  const bool is_listed = std::ranges::any_of(now.devices, [&](const DeviceInfo& one) {
     return one.index == device.index && one.name == device.name && one.uuid == device.uuid &&
            one.pci_address == device.pci_address;
   });
   if (is_listed || listing.outcome != Outcome::measured) return listing;
-  return {Outcome::failed, {problem.empty() ? "its driver no longer lists it" : problem}};
+  return {Outcome::failed, {now.problem.empty() ? "its driver no longer lists it" : now.problem}};
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 
 #include "analysis/json/writer.hpp"
 #include "analysis/support/wording.hpp"
+#include "base/backend_traits.hpp"
 #include "base/text.hpp"
 
 namespace assay {
@@ -56,7 +57,7 @@ void describe_host(const std::string& executable, Run& run) {
 bool is_own_context_key(std::string_view key) {
   return is_one_of(key, {"date", "host_name", "executable", "num_cpus", "mhz_per_cpu", "caches",
                          "load_avg", "library_build_type", "cpu_scaling_enabled", "ranks"}) ||
-         key.starts_with("assay_") || key.starts_with("opencl_") || key.starts_with("cuda_");
+         key.starts_with("assay_") || !backend_fact_name(key).empty();
 }
 
 }  // namespace assay

@@ -121,14 +121,6 @@ std::string Script::declare(const std::string& type, const std::string& stem, bo
   return names.emplace_back(is_numbered ? stem + number : is_taken ? stem + "_" + number : stem);
 }
 
-std::string main_file_name(const DeviceInfo& device) {
-  return device.backend == "cuda" ? "main.cu" : "main.c";
-}
-
-std::string build_command(const DeviceInfo& device) {
-  return device.backend == "cuda" ? "nvcc main.cu -lnvrtc -lcuda" : "cc main.c -lOpenCL -lm";
-}
-
 std::string main_source(const Script& script, const DeviceInfo& device, const std::string& about) {
   std::string variables;
   for (const auto& [type, names] : script.variables) {
@@ -148,7 +140,7 @@ std::string main_source(const Script& script, const DeviceInfo& device, const st
                                        "that the whole answer is right.");
   return fmt::format(
       fmt::runtime(main_template), fmt::arg("about", comment_lines(about)),
-      fmt::arg("build", build_command(device)), fmt::arg("caveat", caveat),
+      fmt::arg("build", device.traits().reproducer_build), fmt::arg("caveat", caveat),
       fmt::arg("variables", variables), fmt::arg("set_up", function_body(script.set_up)),
       fmt::arg("reset", function_body(script.reset)), fmt::arg("run", function_body(script.run)),
       fmt::arg("check", function_body(script.check)), fmt::arg("index", device.index),

@@ -26,9 +26,6 @@ struct Script {
 
 /// `about` is any text, for the opening comment.
 std::string main_source(const Script& script, const DeviceInfo& device, const std::string& about);
-std::string main_file_name(const DeviceInfo& device);
-/// What builds it, in its folder.
-std::string build_command(const DeviceInfo& device);
 
 /// A C string literal that holds exactly these bytes.
 std::string c_string(std::string_view text);

@@ -169,7 +169,7 @@ std::unique_ptr<Queue> RecordingDevice::create_queue() {
 }
 
 ProgramSource RecordingDevice::for_sm90a(ProgramSource source) const {
-  if (info().backend == "cuda") return Device::for_sm90a(source);
+  if (!info().traits().rewrites_for_sm90a) return Device::for_sm90a(source);
   throw std::runtime_error(
       "its kernel is rewritten from the driver's own PTX, which --keep-code keeps");
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <typeinfo>
 
 #include "base/text.hpp"
@@ -10,16 +11,10 @@
 namespace assay {
 namespace {
 
-// The build makes them from the files of runtime/.
-constexpr const char* replay_header =
-#include "replay.inc"
-    ;
-constexpr const char* replay_opencl_header =
-#include "replay_opencl.inc"
-    ;
-constexpr const char* replay_cuda_header =
-#include "replay_cuda.inc"
-    ;
+/// By file name: replay.h, and the header that each back end has in its folder.
+const std::map<std::string, const char*> replay_headers{
+#include "replay_headers.inc"
+};
 
 constexpr const char* calls_its_own =
     "it calls a library or its back end's own API, and only assay's portable commands are recorded";
@@ -60,12 +55,12 @@ std::string write_reproducer(const std::string& folder, const Params& params,
   } catch (const std::bad_cast&) {
     throw std::runtime_error(calls_its_own);
   }
-  files.append(reproducer::main_file_name(info), main_source(script, info, about(failed, params)));
-  files.append("replay.h", replay_header);
-  files.append("replay_" + info.backend + ".h",
-               info.backend == "cuda" ? replay_cuda_header : replay_opencl_header);
+  files.append(std::string(info.traits().reproducer_file),
+               main_source(script, info, about(failed, params)));
+  for (const std::string& header : {std::string("replay.h"), "replay_" + info.backend + ".h"})
+    files.append(header, replay_headers.at(header));
   files.publish();
-  return reproducer::build_command(info);
+  return std::string(info.traits().reproducer_build);
 }
 
 }  // namespace assay

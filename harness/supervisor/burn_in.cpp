@@ -18,7 +18,7 @@ constexpr double usual_share = 0.95;
 constexpr double quick_share = 0.25;
 constexpr double share_beside_others = 0.005;
 constexpr double share_of_host_memory = 0.05;
-// What each further process on a GPU takes for its contexts, which only CUDA counts as used.
+// What each further process on a GPU takes for its contexts, which not every back end counts.
 constexpr double context_bytes = 1.25 * gibi;
 
 bool has_device(const Result& row) { return row.numbers.find("free_bytes") != nullptr; }
@@ -75,7 +75,7 @@ double BurnIn::find_room() const {
   double room = free_on(device);
   if (device.info.shares_host_memory) {
     room = std::min(room, static_cast<double>(available_host_bytes()));
-  } else if (device.info.backend != "cuda") {
+  } else if (!device.info.traits().counts_contexts) {
     room -= std::min(room / 2, (sharers - 1) * context_bytes);
   }
   for (auto& [backend, other] : *devices_) {

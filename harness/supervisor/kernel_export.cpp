@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -22,7 +23,8 @@ namespace {
 /// An FPGA of either vendor, with room for any case.
 DeviceInfo any_fpga() {
   constexpr std::size_t memory = 1024 * gibi;
-  return {.backend = "opencl",
+  const auto backend = std::ranges::find(known_backends(), true, &BackendTraits::reaches_fpgas);
+  return {.backend = std::string(backend->name),
           .name = "any FPGA",
           .vendor = "Intel or Xilinx",
           .kind = DeviceKind::accelerator,
@@ -67,7 +69,7 @@ class Folder {
     const std::string name = offline_name(source);
     index_ += selected.name() + "\t" + name + "\n";
     if (!names_.insert(name).second) return;
-    write(name + (selected.backend == "cuda" ? ".cu" : ".cl"), source.text);
+    write(name + std::string(traits_of(selected.backend).source_extension), source.text);
     std::vector<std::string> flags = source.options;
     flags.insert(flags.end(), source.offline_flags.begin(), source.offline_flags.end());
     write(name + ".flags", join(flags, "\n") + "\n");
@@ -109,7 +111,7 @@ std::string export_kernels(const Discovery& found, Workers& workers) {
   const Plan plan =
       make_plan(options, {team.backends, team.suits_large}, devices, workers.suite().benchmarks());
   for (const std::string& warning : plan.warnings) complain("warning: " + warning);
-  std::map<std::string, Target> targets{{"opencl", fpga_target(options)}};
+  std::map<std::string, Target> targets{{any_fpga().backend, fpga_target(options)}};
   if (!for_fpga) {
     for (const auto& [backend, device] : open_devices(workers, plan.devices)) {
       targets[backend] = {device.info, device.build_options()};
@@ -126,7 +128,7 @@ std::string export_kernels(const Discovery& found, Workers& workers) {
       try {
         sources = programs_of(selected, targets.at(selected.backend), options);
       } catch (const NeedsFpga&) {
-        if (selected.backend != "opencl") throw;
+        if (!traits_of(selected.backend).reaches_fpgas) throw;
         sources = programs_of(selected, fpga_target(options), options);
       }
     } catch (const Skip& skip) {

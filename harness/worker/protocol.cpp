@@ -14,8 +14,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, backend, index, name, vendor, pla
                                    compute_units, vector_bytes, compute_capability, has_f64,
                                    has_f16, shares_host_memory, clock_mhz, memory_clock_mhz,
                                    peak_bytes_per_second, architecture, is_cache_known,
-                                   max_group_sides)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Backend::Inventory, devices, problem)
+                                   max_group_sides, model)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Backend::Inventory, devices, problem, unusable, advice)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceSettings, extra_options, binaries_folder, uses_host_clock,
                                    edited_kernels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramSource, file, text, options, offline_flags)

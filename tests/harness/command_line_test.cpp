@@ -231,10 +231,18 @@ TEST(Devices, SeveralAreGroupedByCard) {
   EXPECT_EQ(spelled(select_cards(found, {"opencl:0", "cuda:1"})), "opencl:0 cuda:1 | ");
 }
 
-TEST(Devices, UnregisteredNvidiaDriverIsPointedOut) {
-  const Backend::Inventory one_card{.devices = {{.backend = "cuda", .compute_capability = 90}}};
-  EXPECT_CONTAINS(device_table(combine_inventories({{"cuda", one_card}})),
-                  "OCL_ICD_FILENAMES=libnvidia-opencl.so.1");
+TEST(Devices, ACardThatABackEndCannotUseStillLendsItsFacts) {
+  const DeviceInfo through_cuda{
+      .backend = "cuda", .uuid = "a", .cache_bytes = 50, .peak_bytes_per_second = 3e12};
+  const DeviceInfo through_opencl{.backend = "opencl", .uuid = "a", .is_cache_known = false};
+  const Discovery found =
+      combine_inventories({{"opencl", {.devices = {through_opencl}}},
+                           {"cuda", {.problem = "no NVRTC", .unusable = {through_cuda}}}});
+  ASSERT_EQ(found.devices.size(), 1U);
+  EXPECT_EQ(found.devices[0].peak_bytes_per_second, 3e12);
+  EXPECT_EQ(found.devices[0].cache_bytes, 50U);
+  EXPECT_TRUE(found.devices[0].is_cache_known);
+  EXPECT_CONTAINS(device_table(found), "cuda: no NVRTC");
 }
 
 }  // namespace

@@ -25,9 +25,12 @@ using Measurements = OrderedGroups<std::vector<const Result*>>;
 // Case names hold no device, so a median across devices would pass for one device's figure.
 void refuse_unlike_runs(const Runs& runs) {
   std::map<std::string, const Run*> first_with;
+  std::vector<std::string> keys;
+  for (const auto backend : backend_names)
+    keys.insert(keys.end(), {fmt::format("{}_device", backend), fmt::format("{}_driver", backend)});
+  keys.insert(keys.end(), {"assay_ranks", "assay_clock"});
   for (const Run& run : runs) {
-    for (const std::string key : {"cuda_device", "cuda_driver", "opencl_device", "opencl_driver",
-                                  "assay_ranks", "assay_clock"}) {
+    for (const std::string& key : keys) {
       const bool counts = key == "assay_clock" ? run.is_timed() : run.context.contains(key);
       if (!counts) continue;
       const Run& first = *first_with.try_emplace(key, &run).first->second;

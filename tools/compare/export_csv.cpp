@@ -18,9 +18,8 @@ namespace {
 
 // What neither assay nor Google Benchmark wrote, such as a commit from --benchmark_context.
 bool is_custom_context(std::string_view key, const Facts& context) {
-  const auto starts = [&](std::string_view prefix) { return key.starts_with(prefix); };
-  if (starts("assay_")) return false;
-  if (starts("cuda_") || starts("opencl_"))
+  if (key.starts_with("assay_")) return false;
+  if (!backend_fact_name(key).empty())
     return !context.contains(fmt::format("{}_device", key.substr(0, key.find('_'))));
   return !is_one_of(
       key, {"date", "host_name", "executable", "num_cpus", "mhz_per_cpu", "cpu_scaling_enabled",

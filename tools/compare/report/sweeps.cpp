@@ -101,7 +101,8 @@ std::vector<Chart> charts_of(const Sweep& sweep) {
     const bool several = platforms.size() > 1;
     const Series style{
         several ? curve->name + platform.label.substr(platform.card.size()) : curve->name,
-        Mark::line, place % colours_per_chart, several && platform.device.backend == "opencl"};
+        Mark::line, place % colours_per_chart,
+        several && !is_one_of(platform.device.backend, {"", backend_names.front()})};
     for (const auto& [x, result] : curve->by_x) {
       charts[place / colours_per_chart].add(style,
                                             {x, plotted_value(*result).value, hover_text(*result)});
