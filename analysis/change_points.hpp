@@ -15,6 +15,7 @@ struct Level {
   std::size_t end = 0;
   double centre = 0;  ///< the mean without outliers
   double spread = 0;  ///< the series' noise, unless this part is plainly noisier
+  double memory = 0;  ///< the correlation of the series' noise with that of the value before
   /// The range of values of `begin` that fit about as well.
   std::size_t earliest_begin = 0;
   std::size_t latest_begin = 0;
@@ -24,9 +25,9 @@ struct Level {
 };
 
 /// The levels of each series of logarithms; none is empty. The series share one chance of a false
-/// step, and what they show of how often outliers come.
+/// step, and what they show of how often outliers come and how long noise lasts.
 std::vector<std::vector<Level>> find_levels(const std::vector<std::vector<double>>& series,
-                                            double smallest_step);
+                                            const std::vector<double>& smallest_steps);
 
 /// Whether noise alone parts two of `levels` this far with a chance below `chance`.
 bool are_distinct(const Level& a, const Level& b, const std::vector<Level>& levels, double chance);

@@ -26,6 +26,11 @@ double Scatter::margin(double tail) const {
   return freedom > 0 ? student_quantile(freedom, tail) * std::sqrt(variance) : 0;
 }
 
+Scatter Scatter::helped_by(const Scatter& usual) const {
+  const Scatter blend = pooled(*this, usual);
+  return {std::max(variance, blend.variance), blend.freedom};
+}
+
 Scatter scatter_of(const std::vector<double>& logs) {
   if (logs.size() < 2) return {};
   return {std::pow(sample_deviation(logs), 2), static_cast<double>(logs.size() - 1)};
@@ -52,7 +57,7 @@ double shared_skewness(const std::vector<std::vector<double>>& logs_of_cases) {
   return values > 0 ? std::max(sum / values - std::sqrt(6 / values), 0.0) : 0;
 }
 
-void moderate(const std::vector<Scatter*>& alike) {
+Scatter moderate(const std::vector<Scatter*>& alike) {
   std::vector<double> logs;
   double by_chance = 0;
   for (const Scatter* one : alike) {
@@ -60,7 +65,7 @@ void moderate(const std::vector<Scatter*>& alike) {
     logs.push_back(std::log(std::max(one->variance, least_variance)) - log_bias(one->freedom));
     by_chance += log_variance(one->freedom);
   }
-  if (logs.size() < 2) return;
+  if (logs.size() < 2) return {};
   const Scatter seen = scatter_of(logs);
   by_chance /= static_cast<double>(logs.size());
   // One standard error more, since a few cases may look alike by luck.
@@ -68,15 +73,29 @@ void moderate(const std::vector<Scatter*>& alike) {
       std::max(seen.variance - by_chance, 0.0) + by_chance * std::sqrt(2 / seen.freedom);
   const double likeness =
       last_where(0.01, 1000, [&](double freedom) { return log_variance(freedom) > unlike; });
-  const double usual = std::exp(mean(logs) + log_bias(likeness));
   // Cases of one process share some of their luck, so they are worth less than their number.
-  const double lent = std::min(likeness, 12.0);
+  const Scatter usual{std::exp(mean(logs) + log_bias(likeness)), std::min(likeness, 12.0)};
   for (Scatter* one : alike) {
-    if (one->freedom <= 0) continue;
-    const Scatter blend = pooled(*one, {usual, lent});
-    one->variance = std::max(one->variance, blend.variance);
-    one->freedom = blend.freedom;
+    if (one->freedom > 0) *one = one->helped_by(usual);
   }
+  return usual;
+}
+
+// Weissman's estimate of a quantile beyond the data. A few runs cannot tell how fast a tail falls,
+// so it is taken to fall as Student's t with three degrees of freedom does.
+double outlier_reach(std::vector<double> worst_of_runs, double chance) {
+  constexpr double tail_index = 3;
+  constexpr double largest_extrapolated = 0.25;  // an excuse has a bound
+  constexpr std::size_t enough_to_spare_one = 8;
+  const std::size_t runs = worst_of_runs.size();
+  if (runs == 0) return 0;
+  std::ranges::sort(worst_of_runs, std::greater());
+  // One bad night must not excuse every later one.
+  const std::size_t spared = runs < enough_to_spare_one ? 0 : 1 + runs / 100;
+  const double worst = worst_of_runs[spared];
+  const double share = static_cast<double>(spared + 1) / static_cast<double>(runs);
+  const double growth = std::max(std::pow(share / chance, 1 / tail_index) - 1, 0.0);
+  return worst + growth * std::min(worst, largest_extrapolated);
 }
 
 double host_allowance(const Result& row) {

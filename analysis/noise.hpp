@@ -16,6 +16,8 @@ struct Scatter {
 
   /// What one logarithm exceeds its mean by with probability `tail`.
   double margin(double tail) const;
+  /// With the freedom that like cases lend. It is never made quieter than it showed itself.
+  Scatter helped_by(const Scatter& usual) const;
 };
 
 Scatter scatter_of(const std::vector<double>& logs);
@@ -25,8 +27,12 @@ Scatter pooled(const Scatter& a, const Scatter& b);
 double shared_skewness(const std::vector<std::vector<double>>& logs_of_cases);
 
 /// Lets cases of one kind lend each other degrees of freedom, as far as they prove to be equally
-/// noisy: Smyth's moderated variance (2004). No case is made quieter than it showed itself.
-void moderate(const std::vector<Scatter*>& alike);
+/// noisy: Smyth's moderated variance (2004). Returns what they lent.
+Scatter moderate(const std::vector<Scatter*>& alike);
+
+/// What the worst outlier of one more run exceeds with about this chance, from the worst of each
+/// run so far. All are logarithms of a time over its usual value, and 0 for a run with none.
+double outlier_reach(std::vector<double> worst_of_runs, double chance);
 
 /// The ratio that two healthy runs of this row can reach because the host or its bus has a part in
 /// the time. It is 1 for a row that stays on the device, or does not say.

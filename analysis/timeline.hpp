@@ -8,6 +8,10 @@ namespace assay {
 /// Runs with one date keep their order. Those with none come first.
 void sort_by_date(Runs& runs);
 
+/// By the context's value of `key`, and then by date. Throws unless the values are all dates, or
+/// all numbers or versions.
+void sort_by_key(Runs& runs, const std::string& key);
+
 /// One case in one run of a series.
 struct CaseSample {
   std::size_t source = 0;
@@ -29,5 +33,10 @@ struct Machine {
 /// Points into `runs`, which are sorted. The context's value of `machine_key` tells hosts apart;
 /// without one, their names do.
 std::vector<Machine> machines_in(const Runs& runs, const std::optional<std::string>& machine_key);
+
+/// The cases that their host has stopped running, by their samples, each with the first run that
+/// lacks it.
+std::map<const std::vector<CaseSample>*, const Run*> gone_cases(
+    const std::vector<Machine>& machines);
 
 }  // namespace assay

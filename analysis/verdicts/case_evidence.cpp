@@ -30,7 +30,8 @@ std::vector<std::size_t> programs_of(const Runs& runs) {
 bool gather_side(const Runs& runs, Evidence Sides::*side, OrderedGroups<Sides>& cases) {
   const std::vector<std::size_t> program = programs_of(runs);
   std::map<std::size_t, std::size_t> runs_of_program;
-  for (const std::size_t one : program) ++runs_of_program[one];
+  for (std::size_t run = 0; run < runs.size(); ++run)
+    runs_of_program[program[run]] += is_follow_up(runs[run]) ? 0 : 1;
   std::set<std::size_t> finished;
   for (std::size_t run = 0; run < runs.size(); ++run) {
     if (runs[run].why_incomplete().empty()) finished.insert(program[run]);
@@ -38,7 +39,8 @@ bool gather_side(const Runs& runs, Evidence Sides::*side, OrderedGroups<Sides>& 
     const bool is_timed = runs[run].is_timed();
     for (const Result& row : runs[run].cases) {
       Evidence& evidence = cases[row.name].*side;
-      evidence.due = due;
+      if (evidence.runs() == 0) evidence.due = due;
+      if (is_follow_up(runs[run])) ++evidence.due;
       auto& passed = is_timed ? evidence.measured : evidence.checked;
       auto& rows = row.measured()                   ? passed
                    : row.outcome == Outcome::failed ? evidence.failed

@@ -1,7 +1,7 @@
 // What the runs of two sides say of each case.
 #pragma once
 
-#include "analysis/result.hpp"
+#include "analysis/follow_up.hpp"
 #include "analysis/support/ordered_groups.hpp"
 
 namespace assay {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/statistics.hpp"
 #include "analysis/support/wording.hpp"
@@ -40,7 +41,7 @@ std::string hash_of(const Evidence& side) {
   return std::ranges::all_of(side.measured, agrees) ? hash : "";
 }
 
-std::string code_change(const Sides& sides) {
+std::string compilers_figures(const Sides& sides) {
   std::string text;
   if (const auto move = move_of(sides, "registers")) {
     text = fmt::format("registers {:.0f} → {:.0f}", move->from, move->to);
@@ -53,11 +54,33 @@ std::string code_change(const Sides& sides) {
   if (const auto move = move_of(sides, "local_bytes")) {
     append(text, ", ", fmt::format("local memory {:.0f} → {:.0f} bytes", move->from, move->to));
   }
-  const std::string a = hash_of(sides.a);
-  const std::string b = hash_of(sides.b);
-  if (a.empty() || b.empty()) return text;
-  if (a == b) return join_nonempty({"same code", text}, "; ");
-  return text.empty() ? "other code" : text;
+  return text;
+}
+
+// The first value of B that A does not have, if A has one and the same in all runs.
+template <class Value>
+std::optional<std::pair<Value, Value>> departure(const Sides& sides,
+                                                 NamedValues<Value> Result::*values,
+                                                 std::string_view field) {
+  const Value a = (sides.a.measured.front()->*values)[field];
+  const auto differs = [&](const Result* row) {
+    const Value own = (row->*values)[field];
+    return own != Value{} && own != a;
+  };
+  const auto b = std::ranges::find_if(sides.b.measured, differs);
+  if (a == Value{} || b == sides.b.measured.end() || std::ranges::any_of(sides.a.measured, differs))
+    return std::nullopt;
+  return std::pair(a, ((*b)->*values)[field]);
+}
+
+// Other projects' counters may sum over the iterations, whose number follows the speed.
+bool is_a_total(const Sides& sides, std::string_view field) {
+  const Result& a = *sides.a.measured.front();
+  return std::ranges::all_of(sides.b.measured, [&](const Result* b) {
+    return !a.role() && a.iterations > 0 &&
+           std::abs(a.numbers[field] * b->iterations / (b->numbers[field] * a.iterations) - 1) <
+               1e-6;
+  });
 }
 
 std::string first_warning(std::string_view label, const Evidence& side) {
@@ -70,12 +93,39 @@ std::string first_warning(std::string_view label, const Evidence& side) {
 
 }  // namespace
 
+std::optional<bool> has_other_code(const Sides& sides) {
+  if (!compilers_figures(sides).empty()) return true;
+  const std::string a = hash_of(sides.a);
+  const std::string b = hash_of(sides.b);
+  return a.empty() || b.empty() ? std::nullopt : std::optional(a != b);
+}
+
 std::string why_it_changed(const Sides& sides) {
   constexpr double notable_clock_ratio = 1.01;
-  std::string text = code_change(sides);
+  std::string text = compilers_figures(sides);
+  if (const auto other = has_other_code(sides); other && text.empty())
+    text = *other ? "other code" : "same code";
   if (const auto move = move_of(sides, "clock_mhz", notable_clock_ratio)) {
     append(text, "; ", fmt::format("clock {:.0f} → {:.0f} MHz", move->from, move->to));
   }
+  return text;
+}
+
+std::string other_work(const Sides& sides) {
+  constexpr double beyond_rounding = 1e-5;  // a file may have been written again with six digits
+  std::string text;
+  // It does as much as its time allows.
+  if (sides.a.measured.front()->role() == Role::stress) return text;
+  for (const char* work : {"bytes", "flops", "items"}) {
+    const auto move = departure(sides, &Result::numbers, work);
+    if (!move || std::abs(move->second / move->first - 1) < beyond_rounding ||
+        is_a_total(sides, work)) {
+      continue;
+    }
+    append(text, "; ", fmt::format("{} per run {:.6g} → {:.6g}", work, move->first, move->second));
+  }
+  if (const auto move = departure(sides, &Result::texts, "input_hash"))
+    append(text, "; ", fmt::format("input_hash {} → {}", move->first, move->second));
   return text;
 }
 
@@ -83,11 +133,6 @@ std::string cautions(const Sides& sides) {
   const Result& a = *sides.a.measured.back();
   const Result& b = *sides.b.measured.back();
   std::string note;
-  for (const char* work : {"bytes", "flops", "items"}) {
-    if (a.numbers[work] > 0 && b.numbers[work] > 0 && a.numbers[work] != b.numbers[work]) {
-      append(note, "; ", fmt::format("{} per run differ", work));
-    }
-  }
   if (a.texts["tuning"] != b.texts["tuning"]) {
     append(note, "; ",
            fmt::format("tuning [{}] became [{}]", a.texts["tuning"], b.texts["tuning"]));

@@ -6,64 +6,16 @@
 #include <array>
 #include <cmath>
 
-#include "analysis/case_name.hpp"
+#include "analysis/follow_up.hpp"
+#include "analysis/late_outliers.hpp"
+#include "analysis/noise.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/support/wording.hpp"
-#include "analysis/unrecorded.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 
 namespace assay {
 namespace {
-
-// These differ from night to night when nothing was changed.
-bool varies_nightly(std::string_view key) {
-  return is_one_of(
-      key, {"date", "mhz_per_cpu", "assay_command_line", "assay_status", "assay_incomplete_reason",
-            "assay_health", "peak_temperature_c", "ecc_corrected", "watched_seconds"});
-}
-
-Facts run_settings(const RecordedDevice& source) {
-  Facts settings;
-  for (const auto& [key, value] : source.run->context) {
-    const auto is_of = [&key = key](std::string_view backend) {
-      return key.starts_with(fmt::format("{}_", backend));
-    };
-    const bool is_of_a_device =
-        !source.backend.empty() && std::ranges::any_of(backend_names, is_of);
-    if (is_of_a_device || varies_nightly(key)) continue;
-    // A tool that rewrites JSON may turn the number 4 into 4.0.
-    const bool is_whole = value.ends_with(".0") && source.run->context_json.contains(key);
-    settings[key] = value.substr(0, value.size() - (is_whole ? 2 : 0));
-  }
-  for (const auto& [key, value] : source.recorded_facts()) {
-    if (!varies_nightly(key.substr(source.backend.size() + 1))) settings[key] = value;
-  }
-  return settings;
-}
-
-Facts row_settings(const Result& row) {
-  Facts settings;
-  for (const char* key : {"code_hash", "tuning", "clock", "residence", "throttled", "registers",
-                          "spill_bytes", "local_bytes", "clock_mhz", "bytes", "flops", "items"}) {
-    const double* number = row.numbers.find(key);
-    settings[key] = number ? fmt::format("{}", *number) : row.texts[key];
-  }
-  return settings;
-}
-
-void add_differences(const Facts& before, Facts after, bool of_row, LastingChange& change) {
-  for (const auto& [key, value] : before) after.try_emplace(key);
-  for (const auto& [key, value] : after) {
-    const std::string earlier = fact(before, key);
-    if (may_go_unrecorded(key) && (earlier.empty() || value.empty())) continue;
-    // A clock that is sampled under load wanders a little.
-    const bool wandered =
-        key.ends_with(of_row ? "clock_mhz" : "loaded_clock_mhz") &&
-        std::abs(parse_number(value).value_or(0) / parse_number(earlier).value_or(1) - 1) < 0.01;
-    if (earlier != value && !wandered) change.settings.push_back({key, earlier, value, of_row});
-  }
-}
 
 LastingChange change_between(const Level& before, const Level& after, const CaseHistory& history) {
   const std::vector<RecordedDevice>& sources = history.machine->sources;
@@ -75,25 +27,9 @@ LastingChange change_between(const Level& before, const Level& after, const Case
                        .before_ns = std::exp(before.centre),
                        .after_ns = std::exp(after.centre),
                        .runs = after.size()};
-  add_differences(run_settings(*change.surely_before), run_settings(*change.surely_after), false,
-                  change);
-  add_differences(row_settings(*earlier.row), row_settings(*later.row), true, change);
+  change.settings =
+      changed_settings(*change.surely_before, *earlier.row, *change.surely_after, *later.row);
   return change;
-}
-
-// A case that runs only now and then has not gone until it is later than it ever was.
-bool has_gone(const CaseHistory& history) {
-  const std::vector<CaseSample>& samples = *history.samples;
-  const std::vector<RecordedDevice>& sources = history.machine->sources;
-  std::size_t longest_gap = shortest_level;
-  for (std::size_t i = 1; i < samples.size(); ++i)
-    longest_gap = std::max(longest_gap, samples[i].source - samples[i - 1].source);
-  std::size_t absences = 0;
-  for (std::size_t i = samples.back().source + 1; i < sources.size() && absences < longest_gap;
-       ++i) {
-    if (sources[i].run->why_incomplete().empty()) ++absences;
-  }
-  return absences == longest_gap;
 }
 
 // Failures and skips at the end. A run that ended early skips what it did not reach.
@@ -108,7 +44,7 @@ void note_outcomes(CaseHistory& history) {
     if (at->outcome == Outcome::skipped && !source.run->why_incomplete().empty()) continue;
     if (!last) last = &*at;
     if (at->outcome == Outcome::failed) ++failures;
-    history.since = &source;
+    history.since = source.run;
   }
   if (!last) return;
   const bool once_passed = at != samples.rend();
@@ -122,8 +58,8 @@ void note_outcomes(CaseHistory& history) {
       {once_passed ? "in " + count_of(failures, "run") : "it never passed", history.note}, ": ");
 }
 
-// Outliers at the end may be the start of a change.
-void note_late_times(CaseHistory& history, double smallest_step) {
+// Outliers at the end may be the start of a change. Returns how many are slower.
+std::size_t note_late_times(CaseHistory& history, double smallest_step) {
   const Level& level = history.levels.back();
   const double last = std::log(history.timed.back()->time_ns) - level.centre;
   std::size_t runs = 0;
@@ -131,16 +67,17 @@ void note_late_times(CaseHistory& history, double smallest_step) {
     const double value = std::log((*at)->time_ns);
     if (!level.is_outlier(value) || std::copysign(1, last) * (value - level.centre) < smallest_step)
       break;
-    history.since = &history.machine->sources[(*at)->source];
+    history.since = history.machine->sources[(*at)->source].run;
   }
-  if (runs == 0) return;
-  history.lately = last > 0 ? Lately::slower : Lately::faster;
+  if (runs == 0) return 0;
+  history.lately = last > 0 ? Lately::inconclusive : Lately::faster;
   history.late_ratio = std::exp(last);
-  history.note = fmt::format("in {}, too few to call it a change", count_of(runs, "run"));
+  history.note = fmt::format("in {}, {}", count_of(runs, "run"),
+                             last > 0 ? "which noise can explain" : "too few to call it a change");
+  return last > 0 ? runs : 0;
 }
 
 void judge_levels(CaseHistory& history, double smallest_step, double chance) {
-  if (history.lately == Lately::steady) note_late_times(history, smallest_step);
   const std::vector<Level>& levels = history.levels;
   const Level& last = levels.back();
   const double last_time = std::log(history.timed.back()->time_ns);
@@ -160,48 +97,123 @@ void judge_levels(CaseHistory& history, double smallest_step, double chance) {
 }
 
 CaseHistory history_of(const std::string& name, const std::vector<CaseSample>& samples,
-                       const Machine& machine) {
+                       const Machine& machine, const Run* gone_since) {
   CaseHistory history{.name = name, .machine = &machine, .samples = &samples};
   const auto role = samples.back().row->role();
   const bool is_compared = role != Role::contention && role != Role::stress;
   for (const CaseSample& sample : samples) {
     if (is_compared && sample.time_ns > 0) history.timed.push_back(&sample);
   }
-  if (has_gone(history)) {
+  const auto was_skipped = [](const CaseSample& one) { return one.outcome == Outcome::skipped; };
+  if (gone_since && !std::ranges::all_of(samples, was_skipped)) {
     history.lately = Lately::gone;
-    history.since = &machine.sources[samples.back().source + 1];
+    history.since = gone_since;
     return history;
   }
   note_outcomes(history);
   if (history.lately == Lately::steady && is_compared && history.timed.size() < shortest_history &&
       samples.back().outcome != Outcome::skipped) {
     history.lately = Lately::too_few_runs;
-    history.since = &machine.sources[samples.front().source];
+    history.since = machine.sources[samples.front().source].run;
     history.note = "timed in " + count_of(history.timed.size(), "run");
   }
   return history;
 }
 
-std::vector<std::string> lasting_breakdowns(const Runs& runs, const std::string& machine_key) {
+// Finds the levels of the cases that have enough times, and what stands out at their ends.
+void judge_series(std::vector<CaseHistory>& cases, double threshold, PolicyUse& policy) {
+  std::vector<CaseHistory*> judged;
+  std::vector<std::vector<double>> series;
+  std::vector<double> smallest_steps;
+  for (CaseHistory& one : cases) {
+    const double own_threshold = policy.threshold_of(one.name).value_or(threshold);
+    if (one.timed.size() < shortest_history) continue;
+    judged.push_back(&one);
+    smallest_steps.push_back(std::log1p(own_threshold));
+    std::vector<double>& values = series.emplace_back();
+    for (const CaseSample* sample : one.timed) values.push_back(std::log(sample->time_ns));
+  }
+  auto levels = find_levels(series, smallest_steps);
+  struct Alike {
+    std::vector<CaseHistory*> cases;
+    std::vector<LateSeries> series;
+  };
+  std::map<std::pair<const Machine*, bool>, Alike> by_kind;
+  for (std::size_t i = 0; i < judged.size(); ++i) {
+    CaseHistory& one = *judged[i];
+    one.levels = std::move(levels[i]);
+    const double allowance = host_allowance(*one.timed.back()->row);
+    LateSeries late{
+        .values = series[i],
+        .levels = &one.levels,
+        .least = std::max(smallest_steps[i], log_allowance(allowance, one.timed.size() - 1)),
+        .late = one.lately == Lately::steady ? note_late_times(one, smallest_steps[i]) : 0};
+    for (const CaseSample* sample : one.timed) late.runs.push_back(sample->source);
+    Alike& alike = by_kind[{one.machine, allowance > 1}];
+    alike.cases.push_back(&one);
+    alike.series.push_back(std::move(late));
+    judge_levels(one, smallest_steps[i], false_alarm_rate / static_cast<double>(judged.size()));
+  }
+  for (auto& [kind, alike] : by_kind) {
+    explain_late_values(alike.series, judged.size());
+    for (std::size_t i = 0; i < alike.cases.size(); ++i) {
+      if (!alike.series[i].is_unexplained) continue;
+      alike.cases[i]->lately = Lately::slower;
+      alike.cases[i]->note = fmt::format("in {}, beyond the history's outliers",
+                                         count_of(alike.series[i].late, "run"));
+    }
+  }
+}
+
+// An entry's allowance is for all of a case's slowdowns together, so that it cannot creep.
+void apply_policy(CaseHistory& one, PolicyUse& policy) {
+  const std::string& host = one.machine->sources.back().host;
+  double accepted_ratio = 1;
+  const auto reason_for = [&](std::string_view verdict, const Run& first, double ratio) {
+    const double together = verdict == "slower" ? ratio * accepted_ratio : 1;
+    const auto* entry =
+        policy.accept({one.name, verdict, host, fact(first.context, "date"), together});
+    if (entry) accepted_ratio *= ratio;
+    return entry ? entry->reason : "";
+  };
+  for (LastingChange& change : one.changes) {
+    if (!change.still_slower) continue;
+    const double now_ns = std::min(change.after_ns, std::exp(one.levels.back().centre));
+    change.accepted = reason_for("slower", *change.first->run, now_ns / change.before_ns);
+  }
+  if (one.lately > Lately::gone) return;
+  const char* const verdict = one.lately == Lately::slower  ? "slower"
+                              : one.lately < Lately::slower ? "failed"
+                                                            : "missing";
+  one.accepted = reason_for(verdict, *one.since, one.late_ratio.value_or(1));
+  one.regression = one.accepted.empty();
+}
+
+std::vector<std::string> last_breakdowns(const Runs& runs, const std::string& machine_key,
+                                         PolicyUse& policy) {
   std::map<std::string, std::vector<const Run*>> streaks;
   for (const Run& run : runs) {
+    if (is_follow_up(run)) continue;
     std::vector<const Run*>& streak = streaks[fact(run.context, machine_key)];
     streak.push_back(&run);
     if (run.why_incomplete().empty()) streak.clear();
   }
   std::vector<std::string> breakdowns;
   for (const auto& [host, streak] : streaks) {
-    if (streak.size() < shortest_level) continue;
-    breakdowns.push_back(fmt::format("The last {} runs{} ended early, from {} on: {}",
-                                     streak.size(), host.empty() ? "" : " on " + host,
-                                     streak.front()->path, streak.back()->why_incomplete()));
+    if (streak.empty() ||
+        policy.accept({"", "missing", host, fact(streak.front()->context, "date")}))
+      continue;
+    breakdowns.push_back(fmt::format("The last {}{} ended early, from {} on: {}",
+                                     streak.size() == 1 ? "run" : count_of(streak.size(), "run"),
+                                     host.empty() ? "" : " on " + host, streak.front()->path,
+                                     streak.back()->why_incomplete()));
   }
   return breakdowns;
 }
 
 void check_history_input(const Runs& runs, const HistoryOptions& options) {
   for (const Run& run : runs) {
-    if (instant_of(run)) continue;
+    if (instant_of(run) || !options.order_by.empty()) continue;
     const std::string date = fact(run.context, "date");
     throw UsageError(fmt::format(
         "{} has {}; history orders runs by a context.date such as 2026-03-01T02:00:00+00:00",
@@ -216,8 +228,9 @@ void check_history_input(const Runs& runs, const HistoryOptions& options) {
 }  // namespace
 
 std::string_view name_of(Lately state) {
-  constexpr std::array<std::string_view, 8> names{"failing", "failed", "slower",       "faster",
-                                                  "skipped", "gone",   "too few runs", "steady"};
+  constexpr std::array<std::string_view, 9> names{"failing", "failed",       "slower",
+                                                  "skipped", "gone",         "inconclusive",
+                                                  "faster",  "too few runs", "steady"};
   return names.at(static_cast<std::size_t>(state));
 }
 
@@ -229,34 +242,35 @@ bool History::is_judged() const {
   return std::ranges::any_of(cases, [](const CaseHistory& one) { return !one.levels.empty(); });
 }
 
+bool CaseHistory::is_worse() const {
+  return regression || std::ranges::any_of(changes, [](const LastingChange& change) {
+           return change.still_slower && change.accepted.empty();
+         });
+}
+
 bool History::is_worse() const {
-  return !breakdowns.empty() || std::ranges::any_of(cases, [](const CaseHistory& one) {
-    return one.is_still_slower() || one.lately == Lately::failing;
-  });
+  return !breakdowns.empty() || std::ranges::any_of(cases, &CaseHistory::is_worse);
 }
 
 History trace_history(const Runs& runs, const HistoryOptions& options) {
   check_history_input(runs, options);
-  History history{.machines = machines_in(runs, options.machine_key),
-                  .breakdowns = lasting_breakdowns(runs, options.machine_key.value_or("host_name")),
-                  .threshold = options.threshold};
-  std::vector<std::vector<double>> series;
+  PolicyUse policy(options.policy);
+  History history{
+      .machines = machines_in(runs, options.machine_key),
+      .breakdowns = last_breakdowns(runs, options.machine_key.value_or("host_name"), policy),
+      .order_by = options.order_by,
+      .threshold = options.threshold};
+  auto gone = gone_cases(history.machines);
+  std::vector<std::string> names;
   for (const Machine& machine : history.machines) {
     for (const auto& [name, samples] : machine.cases) {
-      const CaseHistory& one = history.cases.emplace_back(history_of(name, samples, machine));
-      if (one.timed.size() < shortest_history) continue;
-      std::vector<double>& values = series.emplace_back();
-      for (const CaseSample* sample : one.timed) values.push_back(std::log(sample->time_ns));
+      history.cases.push_back(history_of(name, samples, machine, gone[&samples]));
+      names.push_back(name);
     }
   }
-  const double smallest_step = std::log1p(options.threshold);
-  auto levels = find_levels(series, smallest_step);
-  auto next = levels.begin();
-  for (CaseHistory& one : history.cases) {
-    if (one.timed.size() < shortest_history) continue;
-    one.levels = std::move(*next++);
-    judge_levels(one, smallest_step, false_alarm_rate / static_cast<double>(series.size()));
-  }
+  judge_series(history.cases, options.threshold, policy);
+  for (CaseHistory& one : history.cases) apply_policy(one, policy);
+  history.unused_policy = policy.unused_entries(names);
   return history;
 }
 

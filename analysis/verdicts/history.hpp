@@ -3,6 +3,8 @@
 
 #include "analysis/change_points.hpp"
 #include "analysis/timeline.hpp"
+#include "analysis/verdicts/changed_settings.hpp"
+#include "analysis/verdicts/policy.hpp"
 
 namespace assay {
 
@@ -12,13 +14,8 @@ inline constexpr std::size_t shortest_history = 2 * shortest_level;
 struct HistoryOptions {
   double threshold = 0.01;
   std::optional<std::string> machine_key;
-};
-
-struct ChangedSetting {
-  std::string key;
-  std::string before;  ///< empty where it was not recorded
-  std::string after;
-  bool of_row = false;  ///< and not of the whole run
+  std::string order_by;  ///< the key that the runs are sorted by, if it is not their date
+  Policy policy;
 };
 
 struct LastingChange {
@@ -31,13 +28,24 @@ struct LastingChange {
   double after_ns = 0;
   std::size_t runs = 0;  ///< at the new level
   bool still_slower = false;
+  std::string accepted;  ///< the policy's reason
   std::vector<ChangedSetting> settings;
 
   double ratio() const { return after_ns / before_ns; }
 };
 
 /// What the last runs show that is no lasting change of time. In the order they are listed.
-enum class Lately { failing, failed, slower, faster, skipped, gone, too_few_runs, steady };
+enum class Lately {
+  failing,
+  failed,
+  slower,
+  skipped,
+  gone,
+  inconclusive,
+  faster,
+  too_few_runs,
+  steady
+};
 std::string_view name_of(Lately state);
 
 /// One case on one machine.
@@ -49,25 +57,31 @@ struct CaseHistory {
   std::vector<Level> levels;  ///< of the logarithms of `timed`; none if it was not judged
   std::vector<LastingChange> changes;
   Lately lately = Lately::steady;
-  const RecordedDevice* since = nullptr;
+  const Run* since = nullptr;
+  bool regression = false;           ///< `lately` counts against it
+  std::string accepted;              ///< the policy's reason that it does not
   std::optional<double> late_ratio;  ///< the last time over its level, if that stands out
   std::string note;
 
   bool is_still_slower() const;
+  /// Now or since a lasting change, and beyond what the policy accepts.
+  bool is_worse() const;
 };
 
 /// Points into the runs, and into itself.
 struct History {
   std::vector<Machine> machines;
   std::vector<CaseHistory> cases;
-  std::vector<std::string> breakdowns;  ///< hosts whose runs keep ending early
+  std::vector<std::string> breakdowns;  ///< hosts whose last run ended early
+  std::vector<std::string> unused_policy;
+  std::string order_by;
   double threshold = 0;
 
   bool is_judged() const;
   bool is_worse() const;
 };
 
-/// `runs` are sorted by date. Throws if one has none.
+/// `runs` are sorted. Throws if that was by date, and one has none.
 History trace_history(const Runs& runs, const HistoryOptions& options);
 
 }  // namespace assay

@@ -6,24 +6,7 @@
 namespace assay {
 namespace {
 
-constexpr double large_change = 0.10;
-constexpr std::size_t runs_for_a_spread = 3;
 constexpr double tail_of_one_case = false_alarm_rate / 2;
-
-// One bad night in a long baseline would otherwise hide every change that is smaller than it.
-std::vector<double> without_bad_runs(std::vector<double> times) {
-  constexpr std::size_t long_baseline = 8;
-  constexpr double deviations = 6;
-  constexpr double least_excess = 0.02;
-  if (times.size() < long_baseline) return times;
-  std::vector<double> usual = logarithms(times);
-  std::ranges::sort(usual);
-  usual.resize(usual.size() - std::max<std::size_t>(usual.size() / 10, 1));
-  const double most =
-      std::max(usual.back(), mean(usual) + deviations * sample_deviation(usual)) + least_excess;
-  std::erase_if(times, [&](double time) { return std::log(time) > most; });
-  return times;
-}
 
 // Half the width of the 95% interval of the mean.
 double own_margin(const std::vector<double>& logs) {
@@ -75,13 +58,13 @@ double noise_of_baseline(const Baseline& a, std::size_t b_runs, double tail) {
 
 // What every run of B must exceed every run of A by, to count whatever the interval says.
 double telling_gap(const Baseline& a, std::size_t b_runs, const TimeRules& rules) {
-  constexpr double deviations = 5;
   constexpr std::size_t runs_for_a_sure_gap = 4;
   const double sure_gap = std::log(1.5);
   const double least = std::max(std::log1p(rules.threshold.value_or(large_change)),
                                 log_allowance(a.allowance, a.times.size()));
-  if (a.times.size() < runs_for_a_spread) return std::max(least, deviations * a.repetition_error);
-  double noise = deviations * std::sqrt(a.scatter.variance);
+  if (a.scatter.freedom < freedom_for_a_spread)
+    return std::max(least, telling_deviations * a.repetition_error);
+  double noise = telling_deviations * std::sqrt(a.scatter.variance);
   if (std::min(a.times.size(), b_runs) >= runs_for_a_sure_gap) noise = std::min(noise, sure_gap);
   return std::max({least, std::log1p(large_change), noise});
 }
@@ -102,24 +85,6 @@ std::vector<double> excesses(const std::vector<double>& times, double typical, d
 }
 
 }  // namespace
-
-Baseline::Baseline(std::vector<double> all_times, double host_allowance, double error)
-    : times(host_allowance > 1 ? std::move(all_times) : without_bad_runs(std::move(all_times))),
-      scatter(scatter_of(logarithms(times))),
-      allowance(host_allowance),
-      repetition_error(error) {}
-
-void learn_from_each_other(const std::vector<Baseline*>& alike) {
-  std::vector<Scatter*> scatters;
-  std::vector<std::vector<double>> logs;
-  for (Baseline* one : alike) {
-    scatters.push_back(&one->scatter);
-    logs.push_back(logarithms(one->times));
-  }
-  moderate(scatters);
-  const double skewness = shared_skewness(logs);
-  for (Scatter* scatter : scatters) scatter->skewness = skewness;
-}
 
 double TimeRules::threshold_for(std::size_t a_runs, std::size_t b_runs) const {
   if (threshold) return *threshold;
@@ -148,17 +113,22 @@ TimeChange judge_times(const Baseline& a, const std::vector<double>& b, const Ti
   const auto has_moved = [&](double sign) {
     if (sign * shift <= threshold) return false;
     const std::vector<double> logs = excesses(b, typical, sign);
+    // Where B has runs at A's speed too, the case may only have two speeds.
+    const std::size_t in_a_row =
+        logs.front() > threshold ? b.size() : std::min<std::size_t>(b.size(), 2);
+    if (logs[(b.size() - 1) / 2] <= a.reach_of_outliers(in_a_row, sign)) return false;
     const double gap = logs.front() - excesses(a.times, typical, sign).back();
     if (gap > telling_gap(a, b.size(), rules)) return true;
     return a_runs > 1 && sign * shift > noise && evident_mean(logs, noise) > threshold;
   };
   const double hidden = std::max(threshold, std::log1p(large_change));
+  const double may_hide = rules.rules_out_small ? std::min(hidden, 2 * threshold) : hidden;
   const double slow_run = b_logs[b.size() - 1 - b.size() / 10];
   if (has_moved(1)) {
     change.verdict = Verdict::slower;
   } else if (has_moved(-1)) {
     change.verdict = Verdict::faster;
-  } else if (shift > threshold || shift + scale * a.scatter.margin(tail_of_one_case) > hidden ||
+  } else if (shift > threshold || shift + scale * a.scatter.margin(tail_of_one_case) > may_hide ||
              slow_run > std::log(std::ranges::max(a.times) / typical) + hidden) {
     change.verdict = Verdict::inconclusive;
   }

@@ -2,26 +2,16 @@
 // raise it: a longer time in B never gives a milder verdict.
 #pragma once
 
-#include "analysis/noise.hpp"
+#include "analysis/verdicts/baseline.hpp"
 #include "analysis/verdicts/diff.hpp"
 
 namespace assay {
 
-/// What side A shows of one case.
-struct Baseline {
-  std::vector<double> times;  ///< without the odd bad run
-  Scatter scatter;
-  double allowance = 1;         ///< see host_allowance
-  double repetition_error = 0;  ///< see Result
-
-  Baseline() = default;
-  Baseline(std::vector<double> all_times, double host_allowance, double error);
-};
-
-/// Refines the scatter of each of these cases, which are of one kind, by that of the others.
-void learn_from_each_other(const std::vector<Baseline*>& alike);
-
-struct TimeRules : DiffOptions {
+struct TimeRules {
+  // These three are as in DiffOptions.
+  std::optional<double> threshold;
+  std::size_t first_look = 0;
+  bool rules_out_small = false;
   bool other_machine = false;
   double miss_rate = 0;  ///< of one case's interval
 

@@ -44,10 +44,16 @@ TEST_F(CompareProgram, AbStopsItsSideWhenItIsStopped) {
   EXPECT_TRUE(has(ending.err, "interrupted; the finished runs are in runs"));
 }
 
+const std::string is_gone =
+    "for i in $(seq 100); do grep -qs '^State:.[RS]' /proc/$(cat started)/status || exit 0; "
+    "sleep 0.05; done; exit 1";
+
+TEST_F(CompareProgram, AbLeavesNothingBehindWhenItIsKilled) {
+  EXPECT_NE(compare("ab --a=FAULT=murder --out=runs -- ./fake").status, 0);
+  EXPECT_EQ(shell("test -s started && " + is_gone).status, 0);
+}
+
 TEST_F(CompareProgram, AbEndsAllThatARunStarted) {
-  const std::string is_gone =
-      "for i in $(seq 100); do grep -qs '^State:.[RS]' /proc/$(cat started)/status || exit 0; "
-      "sleep 0.05; done; exit 1";
   const Finished ending = compare("ab --a=FAULT=hang --timeout=1s --out=hung -- ./fake");
   EXPECT_EQ(ending.status, 1);
   EXPECT_TRUE(has(ending.out, "Side A was stopped at its time limit of 1 s in round 1"));
@@ -79,6 +85,68 @@ TEST_F(CompareProgram, AbGoesOnWithTheInconclusiveCasesUntilSettledOrOutOfTime) 
   EXPECT_TRUE(has(ending.out, "B is worse than A: 1 slower, 1 same."));
   EXPECT_FALSE(has(read("runs/b/round-16.json"), R"("x")"));
   EXPECT_TRUE(has(compare("diff runs/a runs/b").out, "B is worse than A: 1 slower, 1 same."));
+}
+
+TEST_F(CompareProgram, AbGivesTheCommandThatGoesOn) {
+  const Finished first = compare("ab --a=NOISY=1000 --b=NOISY=1050 --rounds 4 -- ./fake 'a b'");
+  const std::size_t start = first.out.find("\n    ", first.out.find("To settle")) + 1;
+  const Finished next = shell(first.out.substr(start, first.out.find('\n', start) - start));
+  EXPECT_TRUE(has(next.out, "B is worse than A: 1 slower, 1 same.")) << first.out << next.err;
+}
+
+TEST_F(CompareProgram, AbGivesEachSideItsOwnFolders) {
+  compare("ab --rounds=1 -- ./fake --keep-code=code");
+  compare("ab --rounds=1 --out=2 -- ./fake --reproducer 'my failures/'");
+  compare("ab --rounds=1 --out=3 --a-arg=--keep-code=old --b-arg=--keep-code=new -- ./fake");
+  EXPECT_EQ(read("calls"),
+            "100 --keep-code=code/a\n100 --keep-code=code/b\n"
+            "100 --reproducer=my failures/a\n100 --reproducer=my failures/b\n"
+            "100 --keep-code=old\n100 --keep-code=new\n");
+}
+
+TEST_F(CompareProgram, AbBisectCallsOnlyASlowdownBad) {
+  const std::map<std::string, int> statuses{{"--b=TIME=130", 1},
+                                            {"--b=TIME=70", 0},
+                                            {"--b=", 0},
+                                            {"--b=TIME=0", 125},
+                                            {"--b=FAULT=crash", 125},
+                                            {"--a=FAULT=refuse", 125},
+                                            {"--b=FAULT=late --b=TIME=130", 125},
+                                            {"--b=FAULT=hang --timeout=1s", 125},
+                                            {"--b-program=./absent", 125},
+                                            {"--build=false", 125},
+                                            {"--filter=absent", 125},
+                                            {"--a=NOISY=1000 --b=NOISY=1000 --settle=0.001us", 125},
+                                            {"--a=NOISY=1000 --b=NOISY=1000", 0},
+                                            {"--b=FAULT=interrupt", 128},
+                                            {"--mistyped", 128}};
+  for (const auto& [flags, status] : statuses)
+    EXPECT_EQ(compare("ab --bisect --rounds=3 --out=runs " + flags + " -- ./fake").status, status)
+        << flags;
+}
+
+TEST_F(CompareProgram, AbBisectLeadsGitPastBrokenCommitsToTheSlowOne) {
+  if (shell("git --version").status != 0) GTEST_SKIP() << "no git";
+  // Of twelve commits, 5 does not build, 6 crashes, 3 gives a wrong answer, and 9 is the slow one.
+  write("bisect.sh", R"sh(set -e
+export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+git init -q repository && cd repository
+git config user.name test && git config user.email test@example.invalid
+for i in 1 2 3 4 5 6 7 8 9 10 11 12; do
+  settings="TIME=$((i < 9 ? 100 : 120))"
+  case $i in 3) settings=TIME=0 ;; 5) settings='if then' ;; 6) settings=FAULT=crash ;; esac
+  printf '#!/bin/sh\n# %s\n%s exec ../fake "$@"\n' $i "$settings" >source
+  git add source && git commit -q -m "commit $i"
+done
+git bisect start HEAD HEAD~11
+git bisect run "$1" ab --bisect --rounds=3 --out=../steps --a-program=../fake \
+  --build='rm -f built && sh -n source && install source built' -- ./built
+git bisect log
+)sh");
+  const Finished ending = shell("sh bisect.sh '" ASSAY_COMPARE "'");
+  ASSERT_EQ(ending.status, 0) << ending.out << ending.err;
+  EXPECT_TRUE(has(ending.out, "# skip: "));
+  EXPECT_TRUE(has(ending.out.substr(ending.out.rfind("# first ")), "] commit 9\n"));
 }
 
 TEST_F(CompareProgram, AbShowsThatASidesDriverWasNeverLoaded) {

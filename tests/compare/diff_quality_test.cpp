@@ -1,9 +1,10 @@
 // Seeded trials of diff: its false alarms and power, and the rules that always hold.
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "analysis/verdicts/diff.hpp"
-#include "tests/compare/synthetic.hpp"
+#include "tests/compare/trials.hpp"
 
 namespace assay::compare {
 namespace {
@@ -84,6 +85,35 @@ TEST(CompareDiffQuality, OneGpuRunPassesAgainstFive) {
 }
 TEST(CompareDiffQuality, OneGpuRunAgainstFiveShowsFivePercent) {
   EXPECT_GE(right_answers({5, 1, noisiest_gpu_kernel, 1.05, 1, true}), 190);
+}
+
+// Five runs of 200 cases against one, with nothing changed.
+void expect_one_run_to_pass(const std::function<double(Noise&, int)>& noise_of_case) {
+  Noise noise(7);
+  int alarms = 0;
+  for (int trial = 0; trial < trials(1000, 100); ++trial) {
+    Runs runs(6);
+    for (Run& run : runs) {
+      for (int i = 0; i < 200; ++i)
+        run.cases.push_back(timed(std::to_string(i), std::exp(noise_of_case(noise, i))));
+    }
+    const Runs b{runs.back()};
+    runs.pop_back();
+    alarms += diff_runs(runs, b, {}).is_b_worse() ? 1 : 0;
+  }
+  expect_few(alarms, trials(1000, 100));
+}
+
+TEST(CompareDiffQuality, OneRunWithOutliersPassesAgainstFive) {
+  expect_one_run_to_pass([](Noise& noise, int) { return rare_outliers(noise); });
+}
+TEST(CompareDiffQuality, OneRunWithHeavyTailsPassesAgainstFive) {
+  expect_one_run_to_pass([](Noise& noise, int) { return heavy_tails(noise); });
+}
+TEST(CompareDiffQuality, OneRunWithTwoSpeedsPassesAgainstFive) {
+  expect_one_run_to_pass([](Noise& noise, int i) {
+    return std::log(noise.factor(0.003) * (i % 10 == 0 && noise.uniform() < 0.3 ? 1.12 : 1));
+  });
 }
 
 TEST(CompareDiffQuality, LookingAgainAddsFewFalseAlarms) {

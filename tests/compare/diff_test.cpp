@@ -176,7 +176,8 @@ TEST(CompareDiff, SaysWhatTheEvidenceShowsBesideAChangedCase) {
   EXPECT_EQ(note(runs_recording(50, "i", {{"local_bytes", 4096}})), "local memory 0 → 4096 bytes");
   EXPECT_EQ(note(runs_recording(200, "i", {{"clock_mhz", 1975}})), "other code");
   EXPECT_EQ(note(runs_recording(200, "", {})), "");
-  EXPECT_EQ(note(runs_recording(100, "i", {{"registers", 168}})), "");
+  EXPECT_EQ(note(runs_recording(100, "i", {{"registers", 168}})), "registers 128 → 168");
+  EXPECT_EQ(note(runs_recording(100, "h", {{"clock_mhz", 1410}})), "");
   Runs wavering = runs_recording(200, "h", {{"clock_mhz", 1410}});
   wavering[0].cases[0].texts.set("code_hash", "i");
   wavering[0].cases[0].numbers.set("clock_mhz", 1980);
@@ -204,8 +205,8 @@ TEST(CompareDiff, ACheckOnlyRunGivesFailuresButNoTimes) {
   const Runs measured = with_outcomes("t");
   Runs checked = with_outcomes("t", 1e6);
   checked[0].context["assay_clock"] = "none";
-  EXPECT_TRUE(has(error_of([&] { diff_runs(checked, measured, {}); }), "--check-only"));
-  EXPECT_TRUE(has(error_of([&] { diff_runs(measured, checked, {}); }), "--check-only"));
+  EXPECT_EQ(conclusion_of(checked, measured), "No case could be judged: 2 inconclusive.");
+  EXPECT_EQ(conclusion_of(measured, checked), "No case could be judged: 2 inconclusive.");
   EXPECT_EQ(conclusion_of(measured, {measured[0], checked[0]}), "No regression found: 2 same.");
   checked[0].cases[1] = failed("x");
   EXPECT_EQ(conclusion_of(measured, checked), "B is worse than A: 1 failed, 1 inconclusive.");
@@ -266,7 +267,7 @@ TEST(CompareDiff, RefusesSidesWithNothingToCompare) {
   EXPECT_TRUE(has(error_of([&] { diff_runs(small, large, {}); }),
                   "A ran --size=small and B ran --size=large"));
   EXPECT_TRUE(has(error_of([&] { diff_runs(small, cuda, {}); }), "assay-compare backends"));
-  EXPECT_TRUE(has(error_of([&] { diff_runs(idle, idle, {}); }), "nothing was compared"));
+  EXPECT_TRUE(describe_diff(diff_runs(idle, idle, {}), idle, idle).is_undecided);
 }
 
 TEST(CompareDiff, OpensWithWhatChangedThenTheWorstCase) {

@@ -125,7 +125,7 @@ TEST(CompareExport, AnonymisedResultsHoldNoSecretAndStillRead) {
        "rerun_command": "assay --kernels=secret", "reproducer": "secret/b",
        "failed_ranks": [{"rank": 1, "message": "on secret2."}]}]})",
       "/secret/run.json");
-  anonymise({&runs}, Identities::dropped);
+  anonymise({&runs}, {});
   for (const auto write :
        {export_assay, export_gbench, export_github, export_conbench, export_csv}) {
     EXPECT_FALSE(has(exported(write, runs), "secret"));
@@ -141,6 +141,30 @@ TEST(CompareExport, AnonymisedResultsHoldNoSecretAndStillRead) {
   EXPECT_EQ(again.cases[1].rank_messages.at(1), "on host-2.");
 }
 
+TEST(CompareAnonymise, KeepsOnlyTheContextThatIsKnownOrNamed) {
+  const Runs given = parse_results(
+      R"({"context": {"host_name": "secret1", "folder": "/home/my secret/run", "peer": "secret9",
+      "cuda_home": "secret", "owner": "SECRET1", "desk": 4711, "commit": "1a2b3c", "pool": "secret pool",
+      "cuda_device": "H100", "cuda_ecc_corrected_new": "2", "cuda_build_options": "-I /my secret/old secret -DN=2"},
+    "benchmarks": [{"name": "cuda/b", "error_occurred": true,
+      "error_message": "SECRET1 cannot open /my secret/x, secret.cl: No such file"}]})",
+      "run.json");
+  Runs runs = given;
+  EXPECT_EQ(anonymise({&runs}, {.kept_keys = {"commit"}, .machine_key = "pool"}),
+            "cuda_home, desk, folder, owner, peer");
+  EXPECT_EQ(runs[0].context, (Facts{{"commit", "1a2b3c"},
+                                    {"cuda_build_options", "-I (path) -DN=2"},
+                                    {"cuda_device", "H100"},
+                                    {"cuda_ecc_corrected_new", "2"},
+                                    {"host_name", "host-1"},
+                                    {"pool", "host-2"}}));
+  EXPECT_TRUE(runs[0].context_json.empty());
+  EXPECT_EQ(runs[0].cases[0].message, "host-1 cannot open (path): No such file");
+  runs = given;
+  EXPECT_TRUE(has(error_of([&] { anonymise({&runs}, {.kept_keys = {"comit"}}); }),
+                  "--keep-context=comit is in no run's context"));
+}
+
 TEST(CompareAnonymise, NumberedCardsStayApartAndKeepTheirRuns) {
   const auto run_on = [](const std::string& uuid) {
     return run_of({timed("cuda/a", 1), timed("opencl/a", 1)}, {{"host_name", "secret"},
@@ -150,7 +174,7 @@ TEST(CompareAnonymise, NumberedCardsStayApartAndKeepTheirRuns) {
                                                                {"opencl_uuid", uuid}});
   };
   Runs runs{run_on("secret-a"), run_on("secret-b"), run_on("secret-a")};
-  anonymise({&runs}, Identities::numbered);
+  anonymise({&runs}, {Identities::numbered});
   std::vector<std::string> cards;
   for (const Records records = records_of(runs); const DeviceRecord& device : records.devices)
     cards.push_back(fmt::format("{} {} {}", device.host, device.label(), device.sources.size()));

@@ -6,6 +6,7 @@ case $FAULT in
   refuse) echo 'no usable device' && exit 2 ;;
   interrupt) kill -TERM $PPID && sleep 5 && touch outlived ;;
   hang) sleep 60 & echo $! >started && wait ;;
+  murder) trap '' TERM; sleep 60 & echo $! >started && sleep 0.5 && kill -KILL $PPID && wait ;;
   litter) sleep 60 & echo $! >started ;;
 esac
 for argument; do

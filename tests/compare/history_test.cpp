@@ -78,14 +78,12 @@ TEST(CompareHistory, GivesTheRunTheSizeAndWhatElseChanged) {
                   "commit c24 → c25; cuda_driver 570 → 580; cuda_libraries /b.so 2 → /b.so 3\n"));
 }
 
-TEST(CompareHistory, OneOrTwoBadNightsAreNoChangeWhereverTheyFall) {
+TEST(CompareHistory, OneOrTwoBadNightsAreNoChangeAndCountOnlyWhileTheyLast) {
   for (const std::size_t length : {1, 2}) {
     for (std::size_t first = 0; first + length <= 40; ++first) {
       const Json answer =
           traced(nights([&](auto night) { return night - first < length ? 300 : 100; }));
-      EXPECT_EQ(story_of(answer), "exit 0") << first;
-      EXPECT_EQ(static_cast<bool>(has(answer["conclusion"].get<std::string>(), "too recently")),
-                first + length == 40);
+      EXPECT_EQ(story_of(answer), first + length == 40 ? "exit 1" : "exit 0") << first;
     }
   }
 }
@@ -138,18 +136,29 @@ TEST(CompareHistory, SaysWhatBecameOfACaseInTheLastRuns) {
     return states + story_of(answer);
   };
   const auto fail = [](OneRun& run) { run.cases[0] = failed(traced_case); };
-  EXPECT_EQ(after(39, fail), "failed since n1-39.json, exit 0");
+  EXPECT_EQ(after(39, fail), "failed since n1-39.json, exit 1");
   EXPECT_EQ(after(37, fail), "failing since n1-37.json, exit 1");
   EXPECT_EQ(after(30, [](OneRun& run) { run.cases[0] = skipped(traced_case); }),
-            "skipped since n1-30.json, exit 0");
-  EXPECT_EQ(after(30, [](OneRun& run) { run.cases.pop_back(); }), "gone since n1-30.json, exit 0");
+            "skipped since n1-30.json, exit 1");
+  EXPECT_EQ(after(39, [](OneRun& run) { run.cases.pop_back(); }), "gone since n1-39.json, exit 1");
+  EXPECT_EQ(after(39, [](OneRun& run) { run.cases[0] = skipped(traced_case); }),
+            "skipped since n1-39.json, exit 1");
+  EXPECT_EQ(after(0, [](OneRun& run) { run.cases[0] = skipped(traced_case); }), "exit 0");
+  EXPECT_EQ(after(39, [](OneRun& run) { run.cases.push_back(failed("cuda/new/v")); }),
+            "failed since n1-39.json, exit 1");
+  EXPECT_EQ(after(39,
+                  [](OneRun& run) {
+                    run.cases.pop_back();
+                    run.context["follow_up"] = "1";
+                  }),
+            "exit 0");
   EXPECT_EQ(after(36, [](OneRun& run) { run.cases.push_back(timed("cuda/new/v", 1)); }),
             "too few runs since n1-36.json, exit 0");
   const auto break_down = [](OneRun& run) {
     run.cases.clear();
     run.set_why_incomplete("killed");
   };
-  EXPECT_EQ(after(39, break_down), "exit 0");
+  EXPECT_EQ(after(39, break_down), "exit 1");
   EXPECT_EQ(after(37, break_down), "exit 1");
 }
 
@@ -159,6 +168,98 @@ TEST(CompareHistory, FollowsACaseThatRunsOnlyNowAndThen) {
     if (night % 4 != 0) runs[night].cases.erase(runs[night].cases.begin());
   }
   EXPECT_EQ(story_of(runs), "n1-20.json 1.1 still, exit 1");
+}
+
+TEST(CompareHistory, ACaseIsGoneWhenItIsLaterThanItsHabit) {
+  const auto is_missed = [](const std::function<bool(std::size_t)>& runs_on,
+                            const std::string& name = "cuda/extra/v") {
+    Runs runs = steady_nights();
+    for (std::size_t night = 0; night < runs.size(); ++night) {
+      if (runs_on(night)) runs[night].cases.push_back(timed(name, 1));
+    }
+    return traced(runs)["found"] == true;
+  };
+  EXPECT_FALSE(is_missed([](auto night) { return night % 7 == 6; }));
+  EXPECT_TRUE(is_missed([](auto night) { return night % 7 == 0 && night < 30; }));
+  EXPECT_FALSE(is_missed([](auto night) { return (night + 2) % 7 < 5; }));  // not at weekends
+  EXPECT_FALSE(is_missed([](auto night) { return night == 12; }));
+  EXPECT_TRUE(is_missed([](auto night) { return night < 10 || (night > 20 && night < 39); }));
+  EXPECT_TRUE(is_missed([](auto night) { return night < 39; }, "opencl/whole/back_end"));
+}
+
+// Forty nights of forty cases, whose times `factor` changes.
+std::string last_state(const std::function<double(std::size_t, std::size_t)>& factor) {
+  Noise noise(3);
+  Runs runs;
+  for (std::size_t night = 0; night < 40; ++night) {
+    OneRun& run = runs.emplace_back(nightly(night, {}));
+    for (std::size_t i = 0; i < 40; ++i)
+      run.cases.push_back(
+          timed(fmt::format("cuda/c{}", i), 100 * noise.factor(0.003) * factor(night, i)));
+  }
+  const Json answer = traced(runs);
+  return answer["latest"].at(0)["state"].get<std::string>() + ", " + story_of(answer);
+}
+
+TEST(CompareHistory, TheLastNightIsHeldAgainstTheOutliersBeforeIt) {
+  // Every fifth night, some case is 30% slower.
+  const auto erratic = [](std::size_t nights, std::size_t cases, double slowdown) {
+    return last_state([=](auto night, auto i) {
+      if (night + nights >= 40 && i < cases) return slowdown;
+      return night % 5 == 0 && i == night + 4 ? 1.3 : 1;
+    });
+  };
+  EXPECT_EQ(erratic(1, 1, 1.3), "inconclusive, exit 0");
+  EXPECT_EQ(erratic(1, 1, 2), "slower, exit 1");
+  EXPECT_EQ(erratic(2, 1, 1.1), "slower, exit 1");
+  EXPECT_EQ(erratic(1, 6, 1.1), "slower, exit 1");
+  EXPECT_EQ(erratic(1, 40, 1.05), "slower, exit 1");
+}
+
+TEST(CompareHistory, OneBadNightExcusesOnlyTheCaseThatHadItAlone) {
+  const auto after = [](std::size_t first, std::size_t last) {
+    return last_state([=](auto night, auto i) {
+      return night == 20 && i >= first && i <= last ? 10 : night == 39 && i == 0 ? 2 : 1;
+    });
+  };
+  EXPECT_EQ(after(0, 0), "inconclusive, exit 0");
+  EXPECT_EQ(after(1, 1), "slower, exit 1");
+  EXPECT_EQ(after(0, 39), "slower, exit 1");
+}
+
+TEST(CompareHistory, ALargeSlowdownIsRedOnEveryNightOfAShortHistory) {
+  for (std::size_t length = shortest_history; length < 16; ++length) {
+    for (std::size_t first = shortest_level; first < length; ++first) {
+      Runs runs =
+          nights([=](auto night) { return night < first ? 100 : 200; }, fmt::format("n{}", first));
+      runs.resize(length);
+      EXPECT_TRUE(trace_history(runs, {}).is_worse()) << first << " of " << length;
+    }
+  }
+}
+
+TEST(CompareHistory, OldCommitsMayBeRunLater) {
+  const auto ordered_by = [](const std::function<std::string(std::size_t)>& value) {
+    Runs runs = slower_from(25);
+    for (std::size_t night = 0; night < runs.size(); ++night) {
+      runs[night].context["n"] = value(night);
+      runs[night].context["date"] = nightly(night * 7 % 40, {}).context["date"];
+    }
+    sort_by_key(runs, "n");
+    return story_of(Json::parse(
+        printed(describe_history(trace_history(runs, {.order_by = "n"}), runs), Format::json)));
+  };
+  const std::string story = "n1-25.json 1.1 still, exit 1";
+  EXPECT_EQ(ordered_by([](auto night) { return std::to_string(night); }), story);
+  EXPECT_EQ(ordered_by([](auto night) { return fmt::format("v550.{}.1", 5 * night); }), story);
+  EXPECT_EQ(
+      ordered_by([](auto night) { return fmt::format("2025-06-01 10:{:02}:00 +0200", night); }),
+      story);
+  EXPECT_TRUE(
+      has(error_of([&] { ordered_by([](auto night) { return fmt::format("{}fa7", night); }); }),
+          "must all be dates, or all numbers"));
+  Runs runs = steady_nights();
+  EXPECT_TRUE(has(error_of([&] { sort_by_key(runs, "comit"); }), "n1-0.json lacks it"));
 }
 
 TEST(CompareHistory, KeepsMachinesApartAndMissesOneThatFallsSilent) {
@@ -214,48 +315,6 @@ TEST(CompareHistory, ReadsDatesAsInstantsAndGuessesAtNone) {
   Runs runs = steady_nights();
   runs[7].context["date"] = "01/03/2026";
   EXPECT_TRUE(has(error_of([&] { traced(runs); }), "n1-7.json has the date \"01/03/2026\""));
-}
-
-// The logarithms of 100 times with 0.3% noise. One in 50 is an outlier, 2% to 50% slower.
-std::vector<double> noisy_series(Noise& noise) {
-  std::vector<double> values(100);
-  for (double& value : values) {
-    value = std::log(noise.factor(0.003));
-    if (noise.below(50) == 0) value += 0.02 * std::pow(20, noise.uniform());
-  }
-  return values;
-}
-
-TEST(CompareHistoryQuality, FewHistoriesHaveAFalseChange) {
-  Noise noise(1);
-  int with_false_change = 0;
-  for (int trial = 0; trial < 100; ++trial) {
-    std::vector<std::vector<double>> series(250);
-    for (auto& values : series) values = noisy_series(noise);
-    const auto levels = find_levels(series, std::log1p(HistoryOptions{}.threshold));
-    with_false_change += std::ranges::any_of(levels, [](auto& one) { return one.size() > 1; });
-  }
-  RecordProperty("with_false_change", with_false_change);
-  EXPECT_LE(with_false_change, 5);
-}
-
-TEST(CompareHistoryQuality, PlacesAStepOfTwoPercentWithinOneRun) {
-  Noise noise(2);
-  int placed = 0;
-  for (int trial = 0; trial < 4; ++trial) {
-    std::vector<std::vector<double>> series(250);
-    std::vector<std::size_t> steps;
-    for (auto& values : series) {
-      values = noisy_series(noise);
-      steps.push_back(5 + noise.below(91));
-      for (std::size_t i = steps.back(); i < values.size(); ++i) values[i] += std::log(1.02);
-    }
-    const auto levels = find_levels(series, std::log1p(HistoryOptions{}.threshold));
-    for (std::size_t i = 0; i < series.size(); ++i)
-      placed += levels[i].size() == 2 && levels[i][1].begin + 1 - steps[i] <= 2;
-  }
-  RecordProperty("placed_of_1000", placed);
-  EXPECT_GE(placed, 950);
 }
 
 }  // namespace

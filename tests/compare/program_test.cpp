@@ -16,7 +16,7 @@ TEST_F(CompareProgram, ExitStatusIsTheVerdict) {
   EXPECT_TRUE(has(slower.out, "\"name\": \"x\",\n      \"verdict\": \"slower\""));
   EXPECT_TRUE(has(slower.out, "\"ratio\": 2.0"));
   EXPECT_TRUE(has(compare("diff --format=csv fast.json slow.json").out,
-                  "\nx,slower,100,200,2,,,1,1,true,\n"));
+                  "\nx,slower,100,200,2,,,1,1,true,,false,false\n"));
 }
 
 TEST_F(CompareProgram, BadUsageIsStatusTwoWithTheCause) {
@@ -95,7 +95,7 @@ TEST_F(CompareProgram, HistoryGoesByDateAndExitsOneWhileACaseIsSlower) {
   const Finished ending = compare("history nights --format=csv");
   EXPECT_EQ(ending.status, 1);
   EXPECT_TRUE(has(ending.out, "\n2026-01-08T02:00:00+00:00,x,nights/92.json,"));
-  EXPECT_TRUE(has(ending.out, ",commit c6 → c7\n"));
+  EXPECT_TRUE(has(ending.out, ",commit c6 → c7,\n"));
   EXPECT_EQ(compare("history nights --filter=y").status, 0);
   EXPECT_EQ(compare("history nights --threshold=30%").status, 0);
   const Finished few = compare("history nights/9[0-4].json");

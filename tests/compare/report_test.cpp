@@ -121,11 +121,50 @@ TEST_F(CompareProgram, ReportDrawsLinksAndMarksTheOneThatFleetNames) {
   EXPECT_EQ(compare("diff job.json job.json --format=hosts").status, 2);
 }
 
-TEST_F(CompareProgram, ReportWorksInABrowser) {
-  const Finished found =
-      shell("command -v chromium || command -v chromium-browser || command -v google-chrome");
-  const std::string browser = found.out.substr(0, found.out.find('\n'));
-  if (found.status != 0 || shell(browser + " --version").status != 0) GTEST_SKIP() << "no Chromium";
+class ReportInABrowser : public CompareProgram {
+ protected:
+  void SetUp() override {
+    CompareProgram::SetUp();
+    const Finished found =
+        shell("command -v chromium || command -v chromium-browser || command -v google-chrome");
+    browser_ = found.out.substr(0, found.out.find('\n'));
+    if (found.status != 0 || shell(browser_ + " --version").status != 0)
+      GTEST_SKIP() << "no Chromium";
+  }
+
+  // The page once this script has run in it.
+  Finished probed(const std::string& script) const {
+    write("page.html", read("page.html") + "<script>" + script + "</script>");
+    return shell(browser_ +
+                 " --headless --no-sandbox --disable-gpu --no-first-run --user-data-dir=profile"
+                 " --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' "
+                 "--dump-dom page.html");
+  }
+
+ private:
+  std::string browser_;
+};
+
+TEST_F(ReportInABrowser, RooflineLabelsAreWholeAndCoverNoPoint) {
+  ASSERT_EQ(compare("report '" REFERENCE_RESULTS "' -o page.html").status, 0);
+  const Finished ending = probed(R"js({
+    const boxes = (plot, kind) => [...plot.querySelectorAll(kind)].map((one) => one.getBoundingClientRect());
+    let covered = 0;
+    for (const plot of document.querySelectorAll("#rooflines .plot")) {
+      for (const label of boxes(plot, ".label")) covered += boxes(plot, ".mark").filter((mark) => overlap(label, mark)).length;
+    }
+    const wanted = page.sections.find((one) => one.title === "Rooflines").charts
+      .flatMap((chart) => chart.series).flatMap((one) => one.points).filter((one) => one.label).map((one) => one.label);
+    const shown = [...document.querySelectorAll("#rooflines .label")].map((one) => one.textContent);
+    const whole = wanted.length > 20 && wanted.every((text) => shown.includes(text) ||
+      shown.some((other) => other.includes("…/") && other.split("…/").every((part) => text.includes(part))));
+    document.body.textContent = `${covered} covered, ${wanted.length - shown.length} lost, whole: ${whole}, ${shortenTo("gemm/tiled/f32/b:transposed 25%", 24)}`;
+  })js");
+  EXPECT_TRUE(has(ending.out, "<body>0 covered, 0 lost, whole: true, gemm/tiled/… 25%"))
+      << ending.err;
+}
+
+TEST_F(ReportInABrowser, Works) {
   fs::create_directories(path("runs/a"));
   fs::create_directories(path("runs/b"));
   save("runs/a/1.json", full_run("n1", 1));
@@ -137,17 +176,9 @@ TEST_F(CompareProgram, ReportWorksInABrowser) {
     save_night(night, full_run("n1", night < 6 ? 0.8 : 1));
   save_night(9, full_run("n2", 2));
   ASSERT_EQ(compare("report runs -o page.html").status, 0);
-  fs::copy_file(REPORT_PROBE, path("probe.js"));
-  write("page.html", read("page.html") + "<script>" + read("probe.js") + "</script>");
-
-  const Finished ending =
-      shell(browser +
-            " --headless --no-sandbox --disable-gpu --no-first-run --user-data-dir=profile"
-            " --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' --dump-dom "
-            "page.html");
-
+  const Finished ending = probed(test::read_file(REPORT_PROBE));
   EXPECT_TRUE(has(ending.out,
-                  "<body>sections: Health, History, Devices, Failures and warnings, A against B, "
+                  "<body>sections: A against B, Health, History, Devices, Failures and warnings, "
                   "Across the fleet, "
                   "Rooflines, Sweeps, MP-STREAM, Back ends and libraries, Side by side, "
                   "Contention, Energy, Portability, All results\n"

@@ -1,7 +1,7 @@
 # Joins the report's HTML, CSS and scripts into one string literal.
 function(embed_page)
-  set(scripts report/elements.js report/scales.js report/charts.js report/matrix.js report/trends.js
-              report/page.js)
+  set(scripts report/elements.js report/scales.js report/labels.js report/charts.js report/matrix.js
+              report/trends.js report/page.js)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
                report/page.html report/page.css ${scripts})
   foreach(script IN LISTS scripts)

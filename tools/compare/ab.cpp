@@ -11,11 +11,14 @@
 
 #include "analysis/result_files.hpp"
 #include "analysis/support/escape.hpp"
+#include "analysis/support/user_files.hpp"
 #include "analysis/support/wording.hpp"
+#include "analysis/verdicts/baseline.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "tools/compare/ab_folder.hpp"
 #include "tools/compare/bounded_run.hpp"
+#include "tools/compare/command_words.hpp"
 #include "tools/compare/side_settings.hpp"
 
 namespace assay::compare {
@@ -29,54 +32,62 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-std::string last_line_of(const std::string& log) {
+ProcessPlan logged(Words command, const std::string& log) {
+  return {.command = std::move(command),
+          .files = {{STDOUT_FILENO, log}},
+          .copies = {{STDERR_FILENO, STDOUT_FILENO}}};
+}
+
+std::string evidence_in(const std::string& log) {
   std::ifstream file(log);
   std::string last;
   for (std::string line; std::getline(file, line);) {
     if (!trimmed(line).empty()) last = trimmed(line).substr(0, 300);
   }
-  return last;
+  return join_nonempty({"see " + log, last}, ", which ends: ");
 }
 
-std::vector<std::string> command_of(const AbPlan& plan, const AbSide& side) {
-  std::vector<std::string> words = plan.command;
-  if (!side.program.empty()) words[0] = side.program;
-  words.insert(words.end(), side.arguments.begin(), side.arguments.end());
-  for (const std::string& word : words) {
-    if (word.starts_with("--benchmark_out=")) {
+std::array<Words, 2> commands_of(const AbPlan& plan) {
+  std::array<Words, 2> commands{plan.command, plan.command};
+  for (const int side : {0, 1}) {
+    Words& words = commands[side];
+    if (!plan.sides[side].program.empty()) words[0] = plan.sides[side].program;
+    std::ranges::copy(plan.sides[side].arguments, std::back_inserter(words));
+    if (take_flag(words, "--benchmark_out"))
       throw UsageError("leave --benchmark_out out of the command: ab gives each run its own file");
-    }
   }
-  return words;
-}
-
-// Empty if it would not fit on a command line.
-std::string filter_for(const std::vector<std::string>& names) {
-  constexpr std::size_t longest_argument = 100'000;
-  std::string choices;
-  for (const std::string& name : names) {
-    if (!choices.empty()) choices += '|';
-    // The reader numbers benchmarks that share a name.
-    const auto mark = name.rfind(" #");
-    const bool is_numbered = mark != std::string::npos && parse_number(name.substr(mark + 2));
-    for (const char c : is_numbered ? name.substr(0, mark) : name) {
-      if (std::string_view(".[\\()*+?{|^$").find(c) != std::string_view::npos) choices += '\\';
-      choices += c;
-    }
+  // In one folder, B's files would take the place of A's.
+  for (const std::string flag : {"--keep-code", "--reproducer"}) {
+    std::array<Words, 2> parted = commands;
+    const std::optional<std::string> folder = take_flag(parted[0], flag);
+    if (!folder || folder != take_flag(parted[1], flag)) continue;
+    for (const int side : {0, 1})
+      parted[side].push_back(
+          fmt::format("{}={}", flag, (fs::path(*folder) / (side == 0 ? "a" : "b")).string()));
+    commands = parted;
   }
-  return choices.size() > longest_argument ? "" : fmt::format("^({})$", choices);
+  return commands;
 }
 
 class Alternation {
  public:
   Alternation(const AbPlan& plan, std::ostream& progress)
-      : plan_(plan),
-        progress_(progress),
-        commands_{command_of(plan, plan.sides[0]), command_of(plan, plan.sides[1])},
-        runner_(plan.run_seconds) {
+      : plan_(plan), progress_(progress), commands_(commands_of(plan)) {
     EarlierRounds earlier = open_folder(plan);
     round_ = earlier.last;
     results_.runs = std::move(earlier.runs);
+  }
+
+  bool build() {
+    if (plan_.build.empty()) return true;
+    const std::string log = free_path((fs::path(plan_.folder) / "build").string(), ".log");
+    progress_ << fmt::format("Building, into {}\n", terminal_text(log)) << std::flush;
+    const BoundedEnd end = runner_.run(logged({"sh", "-c", plan_.build}, log), std::nullopt);
+    stop_if_interrupted();
+    if (end.status == 0 && end.signal == 0) return true;
+    results_.crashes.push_back(
+        fmt::format("The build {}; {}", end.description(), evidence_in(log)));
+    return false;
   }
 
   // A side that an earlier interruption left ahead sits out until the other has caught up.
@@ -98,16 +109,23 @@ class Alternation {
     const auto start = std::chrono::steady_clock::now();
     const auto has_time = [&] { return seconds_since(start) < budget; };
     for (std::size_t runs = 0; has_time(); runs *= 2) {
-      const Diff diff = judge_so_far(filter, options);
+      Diff diff;
+      try {
+        diff = judge_so_far(filter, options);
+      } catch (const UsageError&) {
+        return;  // the last comparison says why
+      }
       if (runs == 0) runs = results_.first_look = options.first_look = diff.a_runs;
       std::vector<std::string> undecided;
       for (const CaseChange& change : diff.cases) {
         // Fewer than three runs are judged by a rule of thumb, which settles nothing.
-        const bool is_weak = change.a_times.size() < 3;
-        if (change.ratio && (change.verdict == Verdict::inconclusive || is_weak))
+        const bool is_weak = change.a_times.size() < runs_for_a_spread;
+        if (change.ratio && !change.accepted &&
+            (change.verdict == Verdict::inconclusive || is_weak))
           undecided.push_back(change.name);
       }
-      if (undecided.empty() || !diff.breakdowns.empty()) return;
+      const bool is_answered = plan_.bisect && diff.a_runs >= runs_for_a_spread && diff.is_slower();
+      if (undecided.empty() || !diff.breakdowns.empty() || is_answered) return;
       progress_ << fmt::format("Going on with {}\n", count_of(undecided.size(), "undecided case"));
       last_round_ = round_ + static_cast<int>(runs);
       while (round_ < last_round_ && has_time()) {
@@ -159,9 +177,7 @@ class Alternation {
 
   ProcessPlan process_for(int side, const std::string& filter, const std::string& file,
                           const std::string& log) const {
-    ProcessPlan process{.command = commands_[side],
-                        .files = {{STDOUT_FILENO, log}},
-                        .copies = {{STDERR_FILENO, STDOUT_FILENO}}};
+    ProcessPlan process = logged(commands_[side], log);
     process.command.insert(process.command.end(),
                            {"--benchmark_out=" + file, "--benchmark_out_format=json"});
     for (const auto& [name, value] : plan_.sides[side].environment)
@@ -182,16 +198,21 @@ class Alternation {
     const std::string log = stem + ".log";
     std::error_code ignored;
     fs::remove(log, ignored);
-    const BoundedEnd end = runner_.run(process_for(side, filter, file, log));
-    if (BoundedRunner::is_interrupted()) {
-      fs::rename(file, stem + ".partial", ignored);
-      throw UsageError(fmt::format("interrupted; the finished runs are in {}", plan_.folder));
+    BoundedEnd end;
+    try {
+      end = runner_.run(process_for(side, filter, file, log), plan_.run_seconds);
+    } catch (const UsageError& error) {
+      if (!plan_.bisect) throw;
+      results_.crashes.push_back(fmt::format("Side {}: {}", side_names[side], error.what()));
+      return false;
     }
+    if (BoundedRunner::is_interrupted()) fs::rename(file, stem + ".partial", ignored);
+    stop_if_interrupted();
     ++runs_done_;
     show_progress(side, end, filter.empty());
     const std::string ending =
         fmt::format("Side {} {} in round {}", side_names[side], how_it_ended(end), round_);
-    const std::string evidence = join_nonempty({"see " + log, last_line_of(log)}, ", which ends: ");
+    const std::string evidence = evidence_in(log);
     try {
       Runs runs = read_runs({stem + ".json"});
       if (!explains(runs, end)) results_.crashes.push_back(ending + "; " + evidence);
@@ -201,10 +222,16 @@ class Alternation {
       fs::rename(file, stem + ".partial", ignored);  // so that diff can still read the folder
       const std::string message =
           fmt::format("{} and left no result ({}); {}", ending, error.what(), evidence);
-      if (runs_done_ == 1 && end.signal == 0 && !end.timed_out) throw UsageError(message);
+      if (runs_done_ == 1 && !plan_.bisect && end.signal == 0 && !end.timed_out)
+        throw UsageError(message);
       results_.crashes.push_back(message);
       return false;
     }
+  }
+
+  void stop_if_interrupted() const {
+    if (BoundedRunner::is_interrupted())
+      throw UsageError(fmt::format("interrupted; the finished runs are in {}", plan_.folder));
   }
 
   // Status 1 with a failed case is an orderly end, and the comparison reports the case.
@@ -261,12 +288,18 @@ std::string AbSide::description() const {
   return join_nonempty({text, program, join(arguments, " ")}, " ");
 }
 
-AbResults run_sides(const AbPlan& plan, const NameFilter& filter, const DiffOptions& options,
+AbResults run_sides(AbPlan plan, const NameFilter& filter, const DiffOptions& options,
                     std::ostream& progress) {
   if (plan.command.empty()) {
     throw UsageError("ab needs a command after --, as in: ab --b='VAR=x' -- assay --size=small");
   }
+  if (plan.bisect) {
+    constexpr double usual_settle_seconds = 300;
+    plan.folder = free_path((fs::path(plan.folder) / "step").string());
+    plan.settle_seconds = plan.settle_seconds.value_or(usual_settle_seconds);
+  }
   Alternation alternation(plan, progress);
+  if (!alternation.build()) return std::move(alternation.results());
   progress << fmt::format("Running {} of both sides into {}\n", count_of(plan.rounds, "round"),
                           terminal_text(plan.folder))
            << std::flush;

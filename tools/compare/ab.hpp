@@ -27,6 +27,8 @@ struct AbPlan {
   int rounds = 5;
   std::string folder;
   bool append = false;
+  bool bisect = false;
+  std::string build;                     // for a shell, before the first round
   std::optional<double> run_seconds;     // the limit for one run
   std::optional<double> settle_seconds;  // for further rounds of the inconclusive cases
 };
@@ -43,8 +45,9 @@ inline bool is_filter_flag(const std::string& word) {
 }
 
 // Stops at the first run that leaves no readable result, or passes its time limit. Throws if the
-// command cannot run at all. `filter` and `options` say which cases are inconclusive.
-AbResults run_sides(const AbPlan& plan, const NameFilter& filter, const DiffOptions& options,
+// command cannot run at all, unless it bisects. `filter` and `options` say which cases are
+// inconclusive.
+AbResults run_sides(AbPlan plan, const NameFilter& filter, const DiffOptions& options,
                     std::ostream& progress);
 
 // Adds to the sides' diff how they were run.

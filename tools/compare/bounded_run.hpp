@@ -1,4 +1,4 @@
-// Runs a command so that nothing it starts outlives it, its time limit, or a request to stop.
+// Runs a command so that nothing it starts outlives it, its time limit, or this process.
 #pragma once
 
 #include <optional>
@@ -14,16 +14,15 @@ struct BoundedEnd : ProcessEnd {
 // While one exists, SIGINT, SIGTERM, SIGHUP and SIGQUIT end the running command, not this process.
 class BoundedRunner {
  public:
-  explicit BoundedRunner(std::optional<double> seconds_for_each);
+  BoundedRunner();
   BoundedRunner(const BoundedRunner&) = delete;
   BoundedRunner& operator=(const BoundedRunner&) = delete;
   ~BoundedRunner();
 
-  BoundedEnd run(ProcessPlan plan) const;
+  BoundedEnd run(ProcessPlan plan, std::optional<double> seconds) const;
   static bool is_interrupted();
 
  private:
-  std::optional<double> seconds_;
   std::vector<int> caught_;
 };
 

@@ -11,13 +11,13 @@
 #include "analysis/support/name_filter.hpp"
 #include "analysis/support/output_file.hpp"
 #include "base/errors.hpp"
+#include "tools/compare/command_words.hpp"
 #include "tools/compare/commands.hpp"
 #include "tools/compare/host_list.hpp"
+#include "tools/compare/policy_file.hpp"
 
 namespace assay::compare {
 namespace {
-
-using Words = std::vector<std::string>;
 
 constexpr const char* overview =
     R"(A PATH is a result file, a folder of them, or - for standard input. Each file is one process's run.
@@ -34,7 +34,7 @@ Examples:
   assay-compare export --to=csv runs/a runs/b -o all.csv
 
 Exit status: 0 nothing found; 1 something slower, failed or missing; 2 bad usage or unusable input;
-3 from health, which could not judge.
+3 nothing could be judged (diff, ab, health). ab --bisect exits as git bisect run needs.
 Run assay-compare COMMAND --help for its flags.)";
 
 std::string dated_folder() {
@@ -48,7 +48,7 @@ std::string dated_folder() {
 // Each flag writes straight into the request.
 class CommandLine {
  public:
-  CommandLine() {
+  explicit CommandLine(const std::string& program) : request_{.typed = {program}} {
     app_.set_version_flag("--version", "assay-compare " ASSAY_VERSION);
     app_.require_subcommand(0, 1);
     add_diff();
@@ -86,6 +86,7 @@ class CommandLine {
     const bool runs_a_command = !arguments.empty() && arguments.front() == "ab";
     const auto end = runs_a_command ? std::ranges::find(arguments, "--") : arguments.end();
     if (end != arguments.end()) request_.ab.command.assign(end + 1, arguments.end());
+    request_.typed.insert(request_.typed.end(), arguments.begin(), end);
     Words words;
     for (auto word = arguments.begin(); word != end; ++word) {
       // CLI11 would give "--a=" the next word as its value.
@@ -133,11 +134,14 @@ class CommandLine {
         ->type_name("");
   }
 
-  void add_format(CLI::App& command, Format last = Format::csv) {
-    static const Words formats{"table", "markdown", "json", "csv", "hosts"};  // as in Format
+  void add_format(CLI::App& command, const char* own = nullptr) {
+    static const Words formats{"table", "markdown", "json",
+                               "csv",   "hosts",    "junit"};  // as in Format
+    Words choices(formats.begin(), formats.begin() + static_cast<int>(Format::csv) + 1);
+    if (own != nullptr) choices.emplace_back(own);
     add_value(command, "--format", "FORMAT", "Default: table", [this](const std::string& name) {
       request_.format = static_cast<Format>(std::ranges::find(formats, name) - formats.begin());
-    })->check(CLI::IsMember(Words(formats.begin(), formats.begin() + static_cast<int>(last) + 1)));
+    })->check(CLI::IsMember(choices));
     command.add_flag("--all", request_.all_rows, "Also list the rows that need no attention");
   }
 
@@ -154,8 +158,17 @@ class CommandLine {
         "Cases that were not run are no finding");
   }
 
+  CLI::Option* add_policy(CLI::App& command) {
+    return add_value(command, "--policy", "FILE",
+                     "Thresholds by case, and regressions that were accepted",
+                     [this](const std::string& path) {
+                       request_.diff.policy = request_.history.policy = read_policy(path);
+                     });
+  }
+
   void add_verdict_flags(CLI::App& command) {
-    add_format(command);
+    add_format(command, "junit");
+    add_policy(command);
     add_threshold(command, "2% to 10%, by the runs and machines");
     command.add_flag("--strict", request_.diff.strict,
                      "Also exit 1 for inconclusive cases and for failures that A has too");
@@ -180,9 +193,16 @@ class CommandLine {
     }
   }
 
-  void add_anonymise(CLI::App& command) {
-    command.add_flag("--anonymise,--anonymize", request_.anonymise,
-                     "Drop host names, paths, UUIDs and PCI addresses");
+  CLI::Option* add_anonymise(CLI::App& command) {
+    CLI::Option* const flag =
+        command.add_flag("--anonymise,--anonymize", request_.anonymise,
+                         "Drop host names, paths, UUIDs, PCI addresses and custom context");
+    command.add_option("--keep-context", request_.kept_keys, "Keys of the context to keep even so")
+        ->type_name("KEY,...")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->needs(flag);
+    return flag;
   }
 
   void add_diff() {
@@ -223,6 +243,12 @@ class CommandLine {
         "--out", request_.ab.folder, "Keeps every run and its log. Default: ab-DATE-TIME");
     command.add_flag("--append", request_.ab.append, "Add the rounds to those in that folder")
         ->needs(out->type_name("DIR"));
+    command
+        .add_flag("--bisect", request_.ab.bisect,
+                  "For git bisect run: exit 1 if slower, 0 if not, 125 if it cannot be told")
+        ->excludes("--append");
+    command.add_option("--build", request_.ab.build, "A shell command to run before the rounds")
+        ->type_name("COMMAND");
     add_duration(command, "--settle", "Then go on with the inconclusive cases, for this long",
                  request_.ab.settle_seconds);
     add_duration(command, "--timeout", "Stop a run that takes longer, with all that it started",
@@ -242,7 +268,12 @@ class CommandLine {
               [flag, take](const std::string& text) { take(parse_count(flag, text)); });
   }
 
-  void add_machine_key(CLI::App& command) {
+  void add_series_keys(CLI::App& command) {
+    command
+        .add_option("--order-by", request_.history.order_by,
+                    "The context key that orders a history's runs: a date, number or version. "
+                    "Default: date")
+        ->type_name("KEY");
     add_value(command, "--machine-key", "KEY",
               "The context key that names a history's machine; empty for one. Default: host_name",
               [this](const std::string& key) { request_.history.machine_key = key; });
@@ -258,7 +289,8 @@ class CommandLine {
     add_value(
         command, "--threshold", "SHARE", "Smallest change that counts, as 5% or 0.05. Default: 1%",
         [this](const std::string& text) { request_.history.threshold = parse_threshold(text); });
-    add_machine_key(command);
+    add_series_keys(command);
+    add_policy(command);
   }
 
   void add_backends() {
@@ -277,7 +309,7 @@ class CommandLine {
                     "  assay-compare fleet nodes/ --expect=known-good.json\n"
                     "  assay-compare fleet cluster.json --expect-hosts=@hostfile --format=hosts");
     add_paths(command);
-    add_format(command, Format::hosts);
+    add_format(command, "hosts");
     add_threshold(command, "7.5% for memory and the arithmetic units, and 10% for other cases");
     add_expectations(command);
   }
@@ -336,8 +368,8 @@ class CommandLine {
              request_.reference_paths)
         ->take_all();
     add_threshold(command, "as for diff, fleet and history");
-    add_machine_key(command);
-    add_anonymise(command);
+    add_series_keys(command);
+    add_policy(command)->excludes(add_anonymise(command));  // its reasons are free text
     add_ceilings(command);
   }
 
@@ -379,11 +411,14 @@ void exit_when_out_of_memory() {
 
 int run_command_line(int argc, char** argv) {
   exit_when_out_of_memory();
+  const Words arguments(argv + 1, argv + argc);
   try {
-    return CommandLine().run({argv + 1, argv + argc});
+    return CommandLine(argv[0]).run(arguments);
   } catch (const std::exception& error) {
     std::cerr << "assay-compare: " << terminal_text(error.what()) << '\n';
-    return exit_unusable;
+    const bool bisects =
+        std::count(arguments.begin(), std::ranges::find(arguments, "--"), "--bisect") > 0;
+    return bisects ? exit_stop_bisection : exit_unusable;
   }
 }
 

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <ostream>
 
 #include "analysis/result_files.hpp"
 #include "analysis/support/escape.hpp"
 #include "analysis/support/output_file.hpp"
+#include "analysis/support/user_files.hpp"
 #include "analysis/support/wording.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -16,6 +16,7 @@
 #include "tools/compare/documents.hpp"
 #include "tools/compare/export.hpp"
 #include "tools/compare/health_documents.hpp"
+#include "tools/compare/next_runs.hpp"
 
 namespace assay::compare {
 namespace {
@@ -38,14 +39,11 @@ void select(const NameFilter& filter, Inputs& inputs) {
   if (left == 0) throw UsageError(fmt::format("--filter={} matches no case", filter.pattern()));
 }
 
-void refuse_to_overwrite(const std::string& path, const Runs& inputs) {
-  std::error_code ignored;
-  for (const Run& run : inputs) {
-    if (std::filesystem::equivalent(run.path, path, ignored)) {
-      throw UsageError(
-          fmt::format("{} is one of the inputs; choose another name for the output", path));
-    }
-  }
+void protect_inputs(const Request& request, const Inputs& inputs) {
+  std::vector<std::string> paths{request.diff.policy.path};
+  for (const Runs* runs : {&inputs.runs, &inputs.reference})
+    std::ranges::transform(*runs, std::back_inserter(paths), &Run::path);
+  refuse_to_overwrite("--output", request.output, paths);
 }
 
 void note_incomplete_runs(const Runs& runs, Document& document) {
@@ -61,33 +59,62 @@ void refuse_untimed(const Runs& runs) {
   if (std::ranges::none_of(runs, tells_something)) throw UsageError(shortcoming_of(runs.front()));
 }
 
-Document diff(const DiffOptions& options, const Inputs& inputs,
-              const std::vector<std::string>& crashes) {
-  Diff result = diff_runs(inputs.reference, inputs.runs, options);
-  result.breakdowns.insert(result.breakdowns.begin(), crashes.begin(), crashes.end());
-  return describe_diff(result, inputs.reference, inputs.runs);
+Document diff(const Request& request, const Inputs& inputs) {
+  const Diff result = diff_runs(inputs.reference, inputs.runs, request.diff);
+  Document document = describe_diff(result, inputs.reference, inputs.runs);
+  document.next_commands = next_runs(result, {request.reference_paths.front(), &inputs.reference},
+                                     {request.paths.front(), &inputs.runs}, request.typed);
+  return document;
+}
+
+std::string command_to_go_on(const Request& request) {
+  Words words = request.typed;
+  for (const char* flag : {"--out", "--rounds", "--settle", "--build"}) take_flag(words, flag);
+  std::erase(words, "--append");
+  words.insert(words.end(),
+               {"--out=" + request.ab.folder, "--append", "--rounds=1", "--settle=10m", "--"});
+  return shell_line(words) + " " + shell_line(request.ab.command);
+}
+
+// Only a slowdown makes a commit bad. One that is broken in another way says nothing of speed.
+void conclude_for_bisect(const Diff& diff, Document& document) {
+  document.found = diff.breakdowns.empty() && diff.is_slower();
+  document.is_undecided = !document.found && (diff.is_b_worse() || !diff.is_judged() ||
+                                              !inconclusive_cases(diff).empty());
+  document.conclusion += document.found          ? " This commit is bad."
+                         : document.is_undecided ? " This commit is skipped."
+                                                 : " This commit is good.";
 }
 
 Document ab(const Request& request, std::ostream& progress) {
-  auto [sides, crashes, first_look, settling_rounds] =
-      run_sides(request.ab, request.filter, request.diff, progress);
   DiffOptions options = request.diff;
+  options.rules_out_small = request.ab.bisect;
+  auto [sides, crashes, first_look, settling_rounds] =
+      run_sides(request.ab, request.filter, options, progress);
   options.first_look = first_look;
   Inputs inputs{.runs = std::move(sides[1]), .reference = std::move(sides[0])};
+  Diff result;
+  Document document;
   try {
     if (!inputs.runs.empty() && !inputs.reference.empty()) {
       select(request.filter, inputs);
-      Document document = diff(options, inputs, crashes);
+      result = diff_runs(inputs.reference, inputs.runs, options);
+      result.breakdowns.insert(result.breakdowns.begin(), crashes.begin(), crashes.end());
+      document = describe_diff(result, inputs.reference, inputs.runs);
       describe_sides(request.ab, settling_rounds, inputs.reference, inputs.runs, document);
-      return document;
     }
-  } catch (const UsageError&) {
-    if (crashes.empty()) throw;  // otherwise the crash is why there is nothing to compare
+  } catch (const UsageError& error) {
+    // A crash is why there is nothing to compare, and an old commit may lack the cases.
+    if (crashes.empty() && !request.ab.bisect) throw;
+    if (crashes.empty()) crashes.emplace_back(error.what());
   }
-  return {.tables = {{.key = "cases", .columns = {{"name"}, {"verdict"}, {"ratio"}}}},
-          .notes = crashes,
-          .conclusion = "A run broke down before anything could be compared.",
-          .found = true};
+  if (document.conclusion.empty()) document = describe_breakdown(crashes);
+  if (request.ab.bisect) {
+    conclude_for_bisect(result, document);
+  } else if (!inconclusive_cases(result).empty()) {
+    document.next_commands = {command_to_go_on(request)};
+  }
+  return document;
 }
 
 Document history(const Request& request, const Runs& runs) {
@@ -99,7 +126,9 @@ Document history(const Request& request, const Runs& runs) {
             ? "use diff for fewer runs"
             : "if the host's name changes from run to run, see --machine-key"));
   }
-  return describe_history(result, runs);
+  Document document = describe_history(result, runs);
+  document.next_commands = next_runs(result);
+  return document;
 }
 
 Document backends(const Runs& runs) {
@@ -179,7 +208,7 @@ Inputs read_inputs(const Request& request) {
 }
 
 Document answer(const Request& request, const Inputs& inputs, std::ostream& err) {
-  if (request.command == "diff") return diff(request.diff, inputs, {});
+  if (request.command == "diff") return diff(request, inputs);
   if (request.command == "ab") return ab(request, err);
   if (request.command == "history") return history(request, inputs.runs);
   if (request.command == "backends") return backends(inputs.runs);
@@ -193,14 +222,22 @@ Document answer(const Request& request, const Inputs& inputs, std::ostream& err)
 
 int carry_out(const Request& request, std::ostream& out, std::ostream& err) {
   Inputs inputs = read_inputs(request);
-  for (const Runs* runs : {&inputs.runs, &inputs.reference})
-    refuse_to_overwrite(request.output, *runs);
-  if (request.command == "history") sort_by_date(inputs.runs);
+  protect_inputs(request, inputs);
+  if (!request.history.order_by.empty()) {
+    sort_by_key(inputs.runs, request.history.order_by);
+  } else if (request.command == "history") {
+    sort_by_date(inputs.runs);
+  }
   const bool needs_ceilings = request.command == "portability" || request.export_to == "p3";
   if (!needs_ceilings && request.command != "ab") select(request.filter, inputs);
   if (request.anonymise) {
-    anonymise({&inputs.runs, &inputs.reference},
-              request.command == "report" ? Identities::numbered : Identities::dropped);
+    const std::string dropped =
+        anonymise({&inputs.runs, &inputs.reference},
+                  {request.command == "report" ? Identities::numbered : Identities::dropped,
+                   request.kept_keys, request.history.machine_key.value_or("")});
+    if (!dropped.empty())
+      err << "Left out of the context, unless --keep-context names them: " << terminal_text(dropped)
+          << '\n';
   }
 
   int status = exit_nothing_found;
@@ -213,10 +250,12 @@ int carry_out(const Request& request, std::ostream& out, std::ostream& err) {
     } else {
       const Document document = answer(request, inputs, err);
       print(document, request.format, request.all_rows, to);
-      const bool is_bare = request.format == Format::csv || request.format == Format::hosts;
+      const bool is_bare = request.format >= Format::csv;
       if (is_bare) remarks = document.notes;
       if (is_bare || !request.output.empty()) remarks.push_back(document.conclusion);
-      if (document.found) status = document.is_undecided ? exit_undecided : exit_found;
+      if (is_bare) std::ranges::copy(document.next_commands, std::back_inserter(remarks));
+      if (document.found) status = exit_found;
+      if (document.is_undecided) status = request.ab.bisect ? exit_skip_commit : exit_undecided;
     }
     for (const std::string& remark : remarks) err << terminal_text(remark) << '\n';
   };

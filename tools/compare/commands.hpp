@@ -19,9 +19,13 @@ inline constexpr int exit_nothing_found = 0;
 inline constexpr int exit_found = 1;
 inline constexpr int exit_unusable = 2;
 inline constexpr int exit_undecided = 3;
+// To git bisect run, every other status from 1 to 127 means a bad commit.
+inline constexpr int exit_skip_commit = 125;
+inline constexpr int exit_stop_bisection = 128;
 
 struct Request {
   std::string command;
+  std::vector<std::string> typed;  // the program and its arguments, up to ab's --
   std::vector<std::string> paths;
   std::vector<std::string> reference_paths;  // diff's A, report's --baseline, fleet's --expect
   std::string output;                        // empty for standard output
@@ -29,6 +33,7 @@ struct Request {
   Format format = Format::table;
   bool all_rows = false;
   bool anonymise = false;
+  std::vector<std::string> kept_keys;
   NameFilter filter;
   DiffOptions diff;
   Expectations expectations;

@@ -21,6 +21,17 @@ using Line = std::vector<std::string>;
 // A comment on GitHub holds 65,536 characters.
 constexpr std::size_t markdown_table_bytes = 45'000;
 constexpr std::size_t longest_markdown_notes = 20;
+constexpr std::size_t markdown_command_bytes = 4'000;
+
+// Indented, as Markdown wants code.
+std::string next_commands_text(const Document& document) {
+  if (document.next_commands.empty()) return "";
+  std::string text =
+      "To settle the inconclusive cases, run each side as before, with its driver:\n\n";
+  for (const std::string& command : document.next_commands)
+    text += "    " + terminal_text(command) + "\n";
+  return text + "\n";
+}
 
 std::size_t width_of(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80; });
@@ -81,7 +92,7 @@ void print_for_terminal(const Document& document, bool all_rows, std::ostream& o
   }
   out << '\n';
   for (const auto& note : document.notes) out << terminal_text(note) << '\n';
-  out << terminal_text(document.conclusion) << '\n';
+  out << next_commands_text(document) << terminal_text(document.conclusion) << '\n';
 }
 
 void print_markdown_table(const Grid& grid, std::size_t bytes, std::ostream& out) {
@@ -121,6 +132,8 @@ void print_markdown(const Document& document, bool all_rows, std::ostream& out) 
     out << "- " << count_of(document.notes.size() - notes, "more note")
         << " left out for length.\n";
   }
+  const std::string commands = next_commands_text(document);
+  if (!commands.empty() && commands.size() <= markdown_command_bytes) out << '\n' << commands;
 }
 
 void print_json(const Document& document, std::ostream& out) {
@@ -128,6 +141,7 @@ void print_json(const Document& document, std::ostream& out) {
   if (!document.verdict.empty()) json["verdict"] = document.verdict;
   for (const auto& [key, cell] : document.summary) json["summary"][key] = value_json(cell);
   json["notes"] = document.notes;
+  if (!document.next_commands.empty()) json["next_commands"] = document.next_commands;
   for (const Table& table : document.tables) {
     if (table.key.empty()) continue;
     Json& rows = json[table.key] = Json::array();
@@ -238,6 +252,8 @@ void print(const Document& document, Format format, bool all_rows, std::ostream&
       return print_json(document, out);
     case Format::csv:
       return print_csv(document, out);
+    case Format::junit:
+      return write_junit(document.tests, out);
     case Format::hosts:
       for (const std::string& host : document.hosts) out << terminal_text(host) << '\n';
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "analysis/result.hpp"
+#include "tools/compare/junit.hpp"
 
 namespace assay::compare {
 
@@ -59,15 +60,17 @@ struct Document {
   std::vector<std::string> opening;
   std::vector<Table> tables;
   std::vector<std::string> notes;
+  std::vector<std::string> next_commands;  // for a shell; they would settle what is inconclusive
   std::string conclusion;
   std::vector<std::pair<std::string, Cell>> summary;  // the conclusion, for programs
   std::string verdict;                                // of health, which JSON has at its top
   std::vector<std::string> hosts;                     // those to drain
-  bool found = false;                                 // something slower, failed or missing
-  bool is_undecided = false;  // what was found is that nothing could be judged
+  std::vector<JunitSuite> tests;
+  bool found = false;         // something slower, failed or missing
+  bool is_undecided = false;  // nothing could be judged
 };
 
-enum class Format { table, markdown, json, csv, hosts };
+enum class Format { table, markdown, json, csv, hosts, junit };
 
 void print(const Document& document, Format format, bool all_rows, std::ostream& out);
 nlohmann::ordered_json value_json(const Cell& cell);

@@ -11,6 +11,8 @@ namespace assay::compare {
 
 // The opening starts with one line for each side.
 Document describe_diff(const Diff& diff, const Runs& a, const Runs& b);
+// In place of a diff, where there is nothing to compare.
+Document describe_breakdown(const std::vector<std::string>& reasons);
 Document describe_backends(const BackendComparison& backends);
 Document describe_portability(const Portability& portability);
 

@@ -26,17 +26,16 @@ std::size_t name_length(std::string_view text) {
 
 }  // namespace
 
-double parse_threshold(std::string_view text) {
+double parse_threshold(std::string_view text, std::string_view flag) {
   std::string digits = trimmed(text);
   const bool percent = digits.ends_with('%');
   if (percent) digits = trimmed(digits.substr(0, digits.size() - 1));
   const auto value = parse_number(digits);
   if (!value || *value < 0) {
-    throw UsageError(fmt::format("--threshold={} is not a share; write 5% or 0.05", text));
+    throw UsageError(fmt::format("{}={} is not a share; write 5% or 0.05", flag, text));
   }
   if (!percent && *value >= 1) {
-    throw UsageError(
-        fmt::format("--threshold={0} is ambiguous; write {0}% for a percentage", text));
+    throw UsageError(fmt::format("{1}={0} is ambiguous; write {0}% for a percentage", text, flag));
   }
   return percent ? *value / 100 : *value;
 }

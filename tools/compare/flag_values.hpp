@@ -10,7 +10,7 @@
 namespace assay::compare {
 
 // "5%" or "0.05", as a fraction.
-double parse_threshold(std::string_view text);
+double parse_threshold(std::string_view text, std::string_view flag = "--threshold");
 
 // A whole number from 1 to a million.
 int parse_count(std::string_view flag, std::string_view text);

@@ -36,8 +36,14 @@ Cell shown_as(Cell cell, std::string text) {
   return cell;
 }
 
-Cell date_cell(const RecordedDevice& source) {
-  return shown_as(fact(source.run->context, "date"), day_of(*source.run));
+Cell date_cell(const Run& run) { return shown_as(fact(run.context, "date"), day_of(run)); }
+
+std::string acceptance(const std::string& reason) {
+  return reason.empty() ? "" : "accepted: " + reason;
+}
+
+std::string place_of(const Run& run, const std::string& order_by) {
+  return order_by.empty() ? day_of(run) : order_by + " " + fact(run.context, order_by);
 }
 
 Cell case_cell(const CaseHistory& one) { return shown_as(one.name, CaseName(one.name).brief()); }
@@ -70,14 +76,15 @@ Table occasions_table(const std::vector<ListedChange>& listed) {
     const LastingChange& surest = *std::ranges::min(
         changes, {}, [](auto* one) { return one->surely_after - one->surely_before; });
     const std::string settings = settings_text(surest, false);
-    table.add({date_cell(source), source.run->path, key.second->label, Cell::count(slower),
+    table.add({date_cell(*source.run), source.run->path, key.second->label, Cell::count(slower),
                Cell::count(changes.size() - slower),
                settings.empty() ? "nothing recorded" : settings});
   }
   return table;
 }
 
-Table lasting_changes_table(const std::vector<ListedChange>& listed, const std::string& machine) {
+Table lasting_changes_table(const std::vector<ListedChange>& listed, const std::string& machine,
+                            const std::string& order_by) {
   Table table{"changes",
               "Lasting changes",
               {{"date", "Date"},
@@ -93,6 +100,7 @@ Table lasting_changes_table(const std::vector<ListedChange>& listed, const std::
                {"last_file_before", ""},
                {"first_file_after", ""},
                {"settings", ""},
+               {"accepted", ""},
                {"", "Note"}}};
   for (const auto& [of, change] : listed) {
     std::vector<Facts> settings;
@@ -104,14 +112,17 @@ Table lasting_changes_table(const std::vector<ListedChange>& listed, const std::
     const Run& before = *change->surely_before->run;
     const Run& after = *change->surely_after->run;
     const bool is_exact = change->surely_after - change->surely_before == 1;
-    const std::string range = fmt::format("came between {} and {}", day_of(before), day_of(after));
-    table.add({date_cell(*change->first), case_cell(*of), change->first->run->path,
-               of->machine->label, change->first->host,
-               Cell::number(change->before_ns, format_time),
-               Cell::number(change->after_ns, format_time),
-               Cell::number(change->ratio(), format_change), Cell::count(change->runs),
-               Cell::flag(change->still_slower), before.path, after.path, settings_cell,
-               join_nonempty({settings_text(*change, true), is_exact ? "" : range}, "; ")});
+    const std::string range = fmt::format("came between {} and {}", place_of(before, order_by),
+                                          place_of(after, order_by));
+    table.add(
+        {date_cell(*change->first->run), case_cell(*of), change->first->run->path,
+         of->machine->label, change->first->host, Cell::number(change->before_ns, format_time),
+         Cell::number(change->after_ns, format_time), Cell::number(change->ratio(), format_change),
+         Cell::count(change->runs), Cell::flag(change->still_slower), before.path, after.path,
+         settings_cell, change->accepted,
+         join_nonempty(
+             {settings_text(*change, true), is_exact ? "" : range, acceptance(change->accepted)},
+             "; ")});
   }
   return table;
 }
@@ -125,17 +136,21 @@ Table lately_table(const History& history, const std::string& machine) {
                           {"date", "Since"},
                           {"file", ""},
                           {"ratio", "Change"},
+                          {"regression", ""},
+                          {"accepted", ""},
                           {"note", "Note"}},
               .in_csv = false,
-              .rest = "cases that are gone or have too few runs"};
+              .rest = "cases that have too few runs, or whose state is accepted"};
   std::multimap<Lately, const CaseHistory*> ordered;
   for (const CaseHistory& one : history.cases) {
     if (one.lately != Lately::steady) ordered.emplace(one.lately, &one);
   }
   for (const auto& [state, one] : ordered) {
     table.add({case_cell(*one), one->machine->label, name_of(state), date_cell(*one->since),
-               one->since->run->path, Cell::number(one->late_ratio, format_change), one->note},
-              state < Lately::gone);
+               one->since->path, Cell::number(one->late_ratio, format_change),
+               Cell::flag(one->regression), one->accepted,
+               join_nonempty({one->note, acceptance(one->accepted)}, "; ")},
+              state != Lately::too_few_runs && one->accepted.empty());
   }
   return table;
 }
@@ -157,7 +172,7 @@ void note_odd_runs(const Runs& runs, Document& document) {
     document.notes.push_back(count_of(untimed, "run") + " of --check-only gave no times.");
 }
 
-// A back end that stopped loading leaves no row that could be missed.
+// A host or a card that no longer reports may have been retired.
 void note_silent_machines(const History& history, const Runs& runs, Document& document) {
   for (const auto& [label, sources, cases] : history.machines) {
     std::ptrdiff_t longest_gap = shortest_level;
@@ -184,8 +199,13 @@ void conclude_history(const History& history, const Runs& runs, std::size_t chan
   std::map<Lately, std::size_t> states;
   std::size_t judged = 0;
   std::size_t slower = 0;
+  std::size_t accepted = 0;
+  std::size_t worse = 0;
   for (const CaseHistory& one : history.cases) {
-    ++states[one.lately];
+    if (one.accepted.empty()) ++states[one.lately];
+    const auto is_accepted = [](const LastingChange& change) { return !change.accepted.empty(); };
+    accepted += !one.accepted.empty() || std::ranges::any_of(one.changes, is_accepted) ? 1 : 0;
+    worse += one.is_worse() ? 1 : 0;
     judged += one.levels.empty() ? 0 : 1;
     slower += one.is_still_slower() ? 1 : 0;
   }
@@ -198,17 +218,19 @@ void conclude_history(const History& history, const Runs& runs, std::size_t chan
                         slower > 0 ? std::to_string(slower) : "none");
   for (const auto& [state, wording] : {std::pair{Lately::failing, "failing run after run"},
                                        {Lately::failed, "failed in the last run"},
-                                       {Lately::slower, "slower too recently to tell"},
+                                       {Lately::slower, "slower in the last run"},
+                                       {Lately::inconclusive, "slower too recently to tell"},
                                        {Lately::skipped, "newly skipped"},
                                        {Lately::gone, "no longer run"},
                                        {Lately::too_few_runs, "with too few runs to judge"}}) {
     if (states[state] > 0) text += fmt::format("; {} {}", states[state], wording);
   }
-  if (!history.breakdowns.empty()) {
-    text += "; runs keep ending early";
-  } else if (!runs.back().why_incomplete().empty()) {
-    text += "; the last run ended early";
-  }
+  if (accepted > 0) text += fmt::format("; {} accepted", accepted);
+  if (!history.breakdowns.empty()) text += "; the last run ended early";
+  // The reader of a red gate looks here first.
+  if (worse > 0)
+    text.insert(0, fmt::format("{} worse than before. ",
+                               count_of(worse, "case") + (worse == 1 ? " is" : " are")));
   text += '.';
   document.summary = {{"runs", Cell::count(runs.size())},
                       {"machines", Cell::count(history.machines.size())},
@@ -216,6 +238,8 @@ void conclude_history(const History& history, const Runs& runs, std::size_t chan
                       {"changes", Cell::count(changes)},
                       {"still_slower", Cell::count(slower)},
                       {"failing", Cell::count(states[Lately::failing])},
+                      {"worse", Cell::count(worse)},
+                      {"accepted", Cell::count(accepted)},
                       {"threshold", Cell::number(history.threshold, nullptr)}};
 }
 
@@ -237,12 +261,15 @@ std::string settings_text(const LastingChange& change, bool of_row) {
 Document describe_history(const History& history, const Runs& runs) {
   const std::vector<ListedChange> listed = changes_in_order(history);
   const std::string machine = machine_heading(history);
-  Document document{.opening = {fmt::format("{} from {} to {}", count_of(runs.size(), "run"),
-                                            day_of(runs.front()), day_of(runs.back()))},
-                    .tables = {occasions_table(listed), lasting_changes_table(listed, machine),
-                               lately_table(history, machine)},
-                    .notes = history.breakdowns,
-                    .found = history.is_worse()};
+  Document document{
+      .opening = {fmt::format("{} from {} to {}", count_of(runs.size(), "run"),
+                              place_of(runs.front(), history.order_by),
+                              place_of(runs.back(), history.order_by))},
+      .tables = {occasions_table(listed), lasting_changes_table(listed, machine, history.order_by),
+                 lately_table(history, machine)},
+      .notes = history.breakdowns,
+      .found = history.is_worse()};
+  std::ranges::copy(history.unused_policy, std::back_inserter(document.notes));
   note_odd_runs(runs, document);
   note_silent_machines(history, runs, document);
   conclude_history(history, runs, listed.size(), document);

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "analysis/case_name.hpp"
+#include "analysis/follow_up.hpp"
 #include "analysis/support/wording.hpp"
 #include "analysis/unrecorded.hpp"
 #include "base/text.hpp"
@@ -17,7 +18,7 @@ namespace {
 // Facts that differ from run to run when nothing was changed.
 bool is_incidental(std::string_view key) {
   return is_one_of(key, {"date", "mhz_per_cpu", "assay_schema", "assay_command_line",
-                         "assay_status", "assay_incomplete_reason"}) ||
+                         "assay_status", "assay_incomplete_reason", follow_up_key}) ||
          key.ends_with("_loaded_clock_mhz") || key.ends_with("_peak_temperature_c") ||
          key.ends_with("_ecc_corrected");
 }

@@ -24,9 +24,17 @@ function marker(series, x, y) {
   });
 }
 
+// Leaves out whole words from the middle. Only a word that is too long by itself is cut.
 function shortenTo(text, length) {
+  const words = text.split(/(?<=[/ ])/);
+  for (let lost = 0; lost < words.length - 1 || lost === 0; lost++) {
+    const start = Math.ceil((words.length - lost) / 2);
+    const gap = lost ? `…${words[start + lost - 1].at(-1)}` : "";
+    const short = [...words.slice(0, start), gap, ...words.slice(start + lost)].join("");
+    if (short.length <= length) return short;
+  }
   const half = Math.floor((length - 1) / 2);
-  return text.length <= length ? text : `${text.slice(0, half)}…${text.slice(-half)}`;
+  return `${text.slice(0, half)}…${text.slice(-half)}`;
 }
 
 // Where the axes lie, and the functions that place a point between them.
@@ -86,7 +94,7 @@ function drawAxes(chart, { x, y, left, right, top, bottom, nameLength }) {
   return group;
 }
 
-function drawSeries(chart, series, frame, labels) {
+function drawSeries(chart, series, frame, marks) {
   const group = svg("g", { style: colourOf(series) });
   const at = (point) => [frame.x.place(point.x), frame.y.place(point.y) + frame.shift(series)];
   if (series.mark === "line" || series.mark === "roof") {
@@ -106,33 +114,7 @@ function drawSeries(chart, series, frame, labels) {
     }
     const value = `${chart.x.label}: ${xText(chart, point.x)}${range ? ` (${range})` : ""}`;
     group.append(showOnHover(mark, `${series.name}\n${point.hover}\n${value}`));
-    if (point.label) labels.push({ x, y, text: shortenTo(point.label, 28) });
-  }
-  return group;
-}
-
-// Each label takes the nearest free place, with a leader line when that is not beside its point.
-function drawLabels(labels, frame, width, offsets = [0, 13, -13, 26, -26, 39, -39, 52, 65, 78]) {
-  const group = svg("g");
-  const taken = frame.rowHeight ? [] : labels.map(({ x, y }) => ({ left: x - 4, right: x + 4, y }));
-  for (const { x, y, text } of labels) {
-    const length = text.length * characterWidth;
-    const places = (frame.rowHeight ? [0] : offsets).flatMap((dy) =>
-      [1, -1].map((side) => {
-        const gap = 7 + Math.abs(dy) / 2;
-        const left = side > 0 ? x + gap : x - gap - length;
-        return { left, right: left + length, y: y + dy, side };
-      }),
-    );
-    const inside = (box) => box.left >= frame.left && box.right <= width - 8 && box.y > frame.top && box.y < frame.bottom;
-    const apart = (box, other) => box.left > other.right || box.right < other.left || Math.abs(box.y - other.y) >= 11;
-    const free = (box) => frame.rowHeight || taken.every((other) => apart(box, other));
-    const box = places.find((place) => inside(place) && free(place));
-    if (!box) continue;
-    taken.push(box);
-    const edge = box.side > 0 ? box.left : box.right;
-    if (box.y !== y) group.append(svg("line", { class: "reference", x1: x, y1: y, x2: edge, y2: box.y, opacity: 0.5 }));
-    group.append(svg("text", { class: "label", x: edge, y: box.y + 4, "text-anchor": box.side > 0 ? "start" : "end" }, text));
+    marks.push({ x, y, label: point.label });
   }
   return group;
 }
@@ -157,10 +139,10 @@ function chartElement(chart, alone) {
   const draw = () => {
     const shown = chart.series.filter((series) => !hidden.has(series));
     const frame = layOut(chart, shown, width);
-    const labels = [];
+    const marks = [];
     plot.setAttribute("viewBox", `0 0 ${width} ${frame.bottom + 36}`);
-    plot.replaceChildren(drawAxes(chart, frame), ...shown.map((series) => drawSeries(chart, series, frame, labels)));
-    plot.append(drawLabels(labels, frame, width, chart.labelOffsets));
+    plot.replaceChildren(drawAxes(chart, frame), ...shown.map((series) => drawSeries(chart, series, frame, marks)));
+    plot.append(drawLabels(marks, frame, width, chart.labelOffsets));
   };
   const toggle = (series) => {
     if (!hidden.delete(series)) hidden.add(series);

@@ -20,8 +20,7 @@ auto urgency_of(const CaseHistory* one) {
   double largest = 0;
   for (const LastingChange& change : one->changes)
     largest = std::max(largest, std::abs(std::log(change.ratio())));
-  return std::tuple(one->is_still_slower() || one->lately == Lately::failing, largest,
-                    one->lately < Lately::gone);
+  return std::tuple(one->is_worse(), largest, one->lately < Lately::too_few_runs);
 }
 
 Trend trend_of(const CaseHistory& one, std::size_t calendar) {

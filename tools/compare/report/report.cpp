@@ -76,7 +76,7 @@ Platforms latest_versions(const Platforms& platforms) {
 void write_report(const Request& request, Runs runs, const Runs& baseline, std::ostream& out) {
   const auto is_dated = [](const Run& run) { return instant_of(run).has_value(); };
   const bool has_order = runs.size() >= shortest_history && std::ranges::all_of(runs, is_dated);
-  if (has_order) sort_by_date(runs);
+  if (has_order && request.history.order_by.empty()) sort_by_date(runs);
   const std::string first_day = day_of(runs.front());
   const std::string last_day = day_of(runs.back());
   const std::string subtitle =
@@ -93,8 +93,8 @@ void write_report(const Request& request, Runs runs, const Runs& baseline, std::
   const Portability roofs = assess_portability(shown, request.portability);
   const Assessment assessment = assess(runs, {}, request.expectations);
   write_page(subtitle,
-             {health_section(assessment), std::move(history), devices_section(shown, all),
-              trouble_section(runs, all), std::move(changes), fleet_section(assessment),
+             {std::move(changes), health_section(assessment), std::move(history),
+              devices_section(shown, all), trouble_section(runs, all), fleet_section(assessment),
               links_section(runs, request.expectations), roofline_section(roofs),
               sweeps_section(shown), stream_settings_section(shown), backends_section(shown),
               side_by_side_section(shown), contention_section(shown), energy_section(shown),
