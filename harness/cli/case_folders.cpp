@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "analysis/support/user_files.hpp"
 #include "base/errors.hpp"
 
 namespace assay {
@@ -32,6 +33,11 @@ std::string case_folder(const std::string& root, const std::string& case_name,
     if (c != ':') path += std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' ? c : '-';
   }
   return rank ? fmt::format("{}-rank{}", path, *rank) : path;
+}
+
+std::string reproducer_folder(const Options& options, const std::string& case_name,
+                              std::optional<std::size_t> rank) {
+  return free_path(case_folder(options.reproducer, case_name, rank));
 }
 
 }  // namespace assay

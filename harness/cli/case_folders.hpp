@@ -12,4 +12,8 @@ void claim_case_folders(const Options& options);
 std::string case_folder(const std::string& root, const std::string& case_name,
                         std::optional<std::size_t> rank);
 
+/// The same under `--reproducer`, with a number if it is taken: users edit what is in it.
+std::string reproducer_folder(const Options& options, const std::string& case_name,
+                              std::optional<std::size_t> rank);
+
 }  // namespace assay

@@ -55,16 +55,16 @@ TuningBasis tuning_basis(const DeviceInfo& device, const KernelFiles& edited) {
   return {device.name, device.driver, kernel_hash(edited)};
 }
 
-TuningFile read_tuning_file(const std::string& path) {
+TuningFile read_tuning_file(const std::string& path, std::string_view flag) {
   std::string bytes = read_bytes(path);
   try {
     convert_to_utf8(bytes);
     return tuning_from(nlohmann::json::parse(bytes, nullptr, true, /*ignore_comments=*/true));
   } catch (const UsageError& error) {
-    throw UsageError(fmt::format("--tuning={}: {}", path, error.what()));
+    throw UsageError(fmt::format("{}={}: {}", flag, path, error.what()));
   } catch (const nlohmann::json::exception& error) {
     const std::string_view text = error.what();  // after the library's code in brackets
-    throw UsageError(fmt::format("--tuning={}: it is damaged, or no tuning file: {}", path,
+    throw UsageError(fmt::format("{}={}: it is damaged, or no tuning file: {}", flag, path,
                                  text.substr(text.find(' ') + 1, 200)));
   }
 }

@@ -25,7 +25,7 @@ struct TuningFile {
 TuningBasis tuning_basis(const DeviceInfo& device, const KernelFiles& edited);
 
 /// Throws UsageError.
-TuningFile read_tuning_file(const std::string& path);
+TuningFile read_tuning_file(const std::string& path, std::string_view flag = "--tuning");
 void write_tuning_file(const std::string& path, const TuningFile& file);
 
 /// Throws UsageError if the file is for another device. Else returns what has changed since.

@@ -2,6 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "analysis/case_name.hpp"
+#include "analysis/support/user_files.hpp"
+#include "base/errors.hpp"
 #include "fixtures/device/host.hpp"
 #include "harness/tuner/case_tuner.hpp"
 
@@ -32,15 +37,26 @@ std::string log_of(const TunedCase& tuned) {
 /// The file is whole and current after every round, so an interruption loses nothing.
 class Gains {
  public:
-  Gains(const Options& options, const DevicesUnderTest& devices)
-      : options_(&options), file_(options.tuned) {
-    for (const auto& [backend, device] : devices)
-      file_.devices[backend] = tuning_basis(device.info, options.kernels.edited);
+  Gains(const Options& options, const DevicesUnderTest& devices, const std::vector<Case>& cases)
+      : options_(&options), earlier_(options.tuned) {
+    if (has_content(options.tuning_out))
+      add_stored(read_tuning_file(options.tuning_out, "--tuning-out"), devices);
+    file_ = earlier_;
+    // Settings that this search leaves alone still stand on the driver and kernels of their day.
+    auto untouched = earlier_.cases;
+    for (const Case& which : cases) untouched.erase(which.name());
+    for (const auto& [backend, device] : devices) {
+      const auto is_its = [&backend = backend](const auto& one) {
+        return backend_of(one.first) == backend;
+      };
+      if (std::ranges::none_of(untouched, is_its))
+        file_.devices[backend] = tuning_basis(device.info, options.kernels.edited);
+    }
   }
 
   void keep(const Case& which, const DeviceInfo& device, const TunedCase& tuned) {
     const std::string name = which.name();
-    const auto& earlier = options_->tuned.cases;
+    const auto& earlier = earlier_.cases;
     file_.cases.erase(name);
     if (tuned.best != tuned.start) {
       const bool for_cpu = which.params(device, options_->tuning_for(name)).for_cpu();
@@ -53,7 +69,21 @@ class Gains {
   }
 
  private:
+  void add_stored(TuningFile stored, const DevicesUnderTest& devices) {
+    for (const auto& [backend, device] : devices) {
+      const auto basis = stored.devices.find(backend);
+      if (basis == stored.devices.end() || basis->second.device == device.info.name) continue;
+      throw UsageError(fmt::format(
+          "--tuning-out={} holds the settings of {}; choose another name for those of {}",
+          options_->tuning_out, basis->second.device, device.info.name));
+    }
+    // Where --tuning has the case too, the search starts from that.
+    earlier_.devices.merge(stored.devices);
+    earlier_.cases.merge(stored.cases);
+  }
+
   const Options* options_;
+  TuningFile earlier_;
   TuningFile file_;
 };
 
@@ -62,7 +92,7 @@ class Gains {
 int autotune(const std::vector<Case>& cases, DevicesUnderTest& devices, Workers& workers,
              Report& report, double deadline) {
   const Options& options = workers.options();
-  Gains gains(options, devices);
+  Gains gains(options, devices, cases);
   for (auto& [backend, device] : devices) device.close();
   std::optional<WorkerPool> pool;
   std::size_t failures = 0;
