@@ -11,6 +11,7 @@
 #include "base/backend_traits.hpp"
 #include "base/errors.hpp"
 #include "harness/cli/flags.hpp"
+#include "harness/cli/output_paths.hpp"
 
 namespace assay {
 namespace {
@@ -84,6 +85,7 @@ void apply(const Switches& switches, Options& o) {
     throw UsageError("--export-kernels and --kernel-binaries are separate steps; give one");
   }
   if (!o.kernels_path.empty() && o.reply.empty()) o.kernels = read_kernel_folder(o.kernels_path);
+  protect_inputs(o);
 }
 
 }  // namespace

@@ -294,7 +294,7 @@ void Supervisor::look_for_others(const Case& which) {
 
 void Supervisor::write_reproducers(const Case& which) {
   DeviceUnderTest* const device = device_of(devices_, which.backend);
-  const std::string folder = case_folder(options_->reproducer, which.name(), team().rank_in_job());
+  const std::string folder = reproducer_folder(*options_, which.name(), team().rank_in_job());
   const std::string own = device != nullptr ? device->write_reproducer(which, folder) : "";
   if (team().any(!own.empty())) note(team().digest(own));
   allow_for_housekeeping();
