@@ -60,6 +60,45 @@ TEST_F(Autotune, AWrongStartIsNotTuned) {
   EXPECT_TRUE(Json::parse(read_file(file_))["cases"].empty());
 }
 
+TEST_F(Autotune, ASearchAddsToItsFileAndReplacesNoOther) {
+  const auto search_into = [&](const std::string& content) {
+    write_file(file_, content);
+    return run({"--autotune=10m", "--tuning-out=" + file_, "--tune=flaw=2"});
+  };
+  Json earlier = tuning_with({{"rounds", 7}});
+  earlier["cases"]["opencl/other/case"] = earlier["cases"][name];
+  earlier["devices"]["opencl"]["driver"] = "old";
+  EXPECT_EQ(search_into(earlier.dump()).status, 1);
+  const Json merged = Json::parse(read_file(file_));
+  EXPECT_EQ(merged["cases"]["opencl/other/case"]["knobs"]["rounds"], 7);
+  EXPECT_EQ(merged["cases"][name]["knobs"]["rounds"], 7);
+  EXPECT_EQ(merged["devices"], earlier["devices"]);
+
+  earlier["devices"]["opencl"]["device"] = "another card";
+  for (const std::string& content : {earlier.dump(), std::string("my notes")}) {
+    const Finished refused = search_into(content);
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_CONTAINS(refused.err, "--tuning-out=" + file_);
+    EXPECT_EQ(read_file(file_), content);
+  }
+}
+
+TEST_F(Autotune, TheResultNeverReplacesAnInput) {
+  const Json tuning = tuning_with({{"rounds", 1}});
+  const Finished refused = run_with(tuning, {"--benchmark_out=" + (folder_ / "./tuned.json")});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_CONTAINS(refused.err, "is one of the inputs");
+  EXPECT_EQ(read_file(file_), tuning.dump());
+
+  const std::string known_good = R"({"benchmarks": [{"name": "x", "real_time": 1}]})";
+  write_file(file_, known_good);
+  for (const std::string& expected : {file_, std::string(folder_.path())}) {
+    EXPECT_CONTAINS(run({"--health", "--expect=" + expected, "--benchmark_out=" + file_}).err,
+                    "is one of the inputs");
+    EXPECT_EQ(read_file(file_), known_good);
+  }
+}
+
 TEST_F(Autotune, AnInterruptionKeepsTheBestSoFar) {
   Process tuner(command({"--autotune=10m", "--tuning-out=" + file_}));
   while (!contains(read_file(file_), name)) usleep(10000);

@@ -131,6 +131,19 @@ TEST(Reproducer, IsExplainedWhereThereCanBeNone) {
   EXPECT_CONTAINS(refused.err, "--reproducer=/dev/null/folder: Not a directory");
 }
 
+TEST(Reproducer, ASecondOneLeavesTheFirstAsItWasEdited) {
+  const ScratchFolder scratch;
+  const Words flags{only_triad, "--reproducer=" + scratch.path()};
+  ASSERT_EQ(run_assay(flags, with_fault("fail_builds")).status, 1);
+  const std::string folder = scratch / trimmed(Process({"ls", scratch.path()}).wait().out);
+  const std::string kernel = read_file(folder + "/stream.cl");
+  ASSERT_NE(kernel, "");
+  write_file(folder + "/stream.cl", "my cut-down kernel");
+  EXPECT_CONTAINS(run_assay(flags, with_fault("fail_builds")).err, folder + "-2 ");
+  EXPECT_EQ(read_file(folder + "/stream.cl"), "my cut-down kernel");
+  EXPECT_EQ(read_file(folder + "-2/stream.cl"), kernel);
+}
+
 TEST(Reproducer, IsNotWrittenForAFalseClockWhichItWouldNotShow) {
   const ScratchFolder scratch;
   const Finished run =
