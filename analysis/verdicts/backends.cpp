@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "analysis/support/ordered_groups.hpp"
@@ -9,23 +10,48 @@
 namespace assay {
 namespace {
 
-void pair_cases(const Platform& cuda, const Platform& opencl, const std::string& device,
+using PlatformList = std::vector<const Platform*>;
+
+std::string title_of(const std::string& backend) {
+  const std::string_view title = backend_title(backend);
+  return title.empty() ? backend : std::string(title);
+}
+
+/// From the highest priority down.
+std::vector<std::string> backends_among(const std::vector<Platform>& platforms) {
+  std::set<std::string> found;
+  for (const Platform& one : platforms) found.insert(one.device.backend);
+  found.erase("");
+  for (const auto name : backend_names) {
+    if (found.size() < 2) found.emplace(name);
+  }
+  std::vector<std::string> names(found.begin(), found.end());
+  std::ranges::stable_sort(names, std::greater(),
+                           [](const auto& name) { return traits_of(name).priority; });
+  return names;
+}
+
+void pair_cases(const Platform& base, const Platform& other, const std::string& device,
                 BackendComparison& backends) {
+  const auto name_on = [](const Platform& platform, const Result& row) {
+    return CaseName(row.name.substr(platform.device.backend.size() + 1)).portable();
+  };
   OrderedGroups<BackendPair> by_name;
-  for (const Result& one : cuda.cases) by_name[CaseName(one.name).portable()].cuda = &one;
-  for (const Result& one : opencl.cases) by_name[CaseName(one.name).portable()].opencl = &one;
-  for (auto& [name, pair] : by_name) {
-    const bool belongs_to_one = !pair.cuda || !pair.opencl;
-    if (belongs_to_one && (pair.cuda ? pair.cuda : pair.opencl)->role() == Role::library) continue;
-    pair.device = device;
-    backends.pairs.push_back(pair);
+  for (const Result& one : base.cases) by_name[name_on(base, one)].base = &one;
+  for (const Result& one : other.cases) by_name[name_on(other, one)].other = &one;
+  for (const auto& [name, pair] : by_name) {
+    const bool belongs_to_one = !pair.base || !pair.other;
+    if (belongs_to_one && (pair.base ? pair.base : pair.other)->role() == Role::library) continue;
+    backends.pairs.push_back(
+        {{base.device.backend, other.device.backend}, device, name, pair.base, pair.other});
   }
 }
 
-// For each platform, the same card's platform through the other back end: the one that ran with
+// For each platform, the same card's platform through each other back end: the one that ran with
 // it, or else the one with its driver, or else the last. Pairing all with all would grow with the
 // square of the number of drivers.
-std::vector<const Platform*> counterparts_of(const std::vector<Platform>& platforms) {
+std::vector<PlatformList> counterparts_of(const std::vector<Platform>& platforms,
+                                          const std::vector<std::string>& backends) {
   const auto keys_of = [](const Platform& one, std::string_view backend) {
     const std::string model = fmt::format("{}\n{}", one.card, backend);
     std::vector<std::string> keys;
@@ -37,30 +63,38 @@ std::vector<const Platform*> counterparts_of(const std::vector<Platform>& platfo
   for (const Platform& one : platforms) {
     for (const std::string& key : keys_of(one, one.device.backend)) by_key[key] = &one;
   }
-  std::vector<const Platform*> counterparts;
+  std::vector<PlatformList> counterparts;
   for (const Platform& one : platforms) {
-    const Platform*& found = counterparts.emplace_back();
-    if (one.device.backend.empty()) continue;
-    for (const std::string& key : keys_of(one, one.device.backend == "cuda" ? "opencl" : "cuda")) {
-      if (!found) found = by_key[key];
+    PlatformList& found = counterparts.emplace_back();
+    for (const std::string& backend : backends) {
+      if (one.device.backend.empty() || one.device.backend == backend) continue;
+      const auto keys = keys_of(one, backend);
+      const auto key =
+          std::ranges::find_if(keys, [&](const auto& k) { return by_key.contains(k); });
+      if (key != keys.end()) found.push_back(by_key[*key]);
     }
   }
   return counterparts;
 }
 
 void pair_platforms(const std::vector<Platform>& platforms,
-                    const std::vector<const Platform*>& counterparts, BackendComparison& backends) {
-  std::vector<const Platform*> cuda;
-  std::vector<const Platform*> opencl;
+                    const std::vector<PlatformList>& counterparts, const BackendNames& names,
+                    BackendComparison& backends) {
+  std::map<std::string, PlatformList> by_backend;
   std::set<std::pair<const Platform*, const Platform*>> pairs;
-  for (std::size_t i = 0; i < platforms.size(); ++i) {
-    const Platform* one = &platforms[i];
-    const bool is_cuda = one->device.backend == "cuda";
-    if (!one->device.backend.empty()) (is_cuda ? cuda : opencl).push_back(one);
-    if (const Platform* other = counterparts[i])
-      pairs.emplace(is_cuda ? one : other, is_cuda ? other : one);
+  const auto add_if_named = [&](const Platform* base, const Platform* other) {
+    if (BackendNames{base->device.backend, other->device.backend} == names)
+      pairs.emplace(base, other);
+  };
+  for (const Platform& one : platforms) {
+    by_backend[one.device.backend].push_back(&one);
+    for (const Platform* counterpart : counterparts[&one - platforms.data()]) {
+      add_if_named(&one, counterpart);
+      add_if_named(counterpart, &one);
+    }
   }
-  if (cuda.size() == 1 && opencl.size() == 1) pairs.emplace(cuda.front(), opencl.front());
+  if (by_backend[names.base].size() == 1 && by_backend[names.other].size() == 1)
+    pairs.emplace(by_backend[names.base].front(), by_backend[names.other].front());
   for (const auto& [left, right] : pairs) {
     const std::string both = fmt::format("{} and {}", left->label, right->label);
     const bool plain =
@@ -80,12 +114,12 @@ double relative_speed(const Result& kernel, const Result& library) {
   return library.time_ns / kernel.time_ns;
 }
 
-// An OpenCL kernel is also held against CUDA's libraries on the same card, and the reverse.
-void hold_against_libraries(const Platform& platform, const Platform* counterpart,
+// A kernel is also held against the libraries of the same card's other back ends.
+void hold_against_libraries(const Platform& platform, PlatformList sources,
                             std::vector<LibraryPair>& pairs) {
   std::map<std::string, std::map<std::string, const Result*>> by_problem;
-  for (const Platform* source : {counterpart, &platform}) {
-    if (!source) continue;
+  sources.push_back(&platform);
+  for (const Platform* source : sources) {
     for (const Result& row : source->cases) {
       if (row.role() != Role::library || !row.measured()) continue;
       const CaseName name(row.name);
@@ -102,10 +136,19 @@ void hold_against_libraries(const Platform& platform, const Platform* counterpar
 
 }  // namespace
 
+std::string BackendNames::base_title() const { return title_of(base); }
+std::string BackendNames::other_title() const { return title_of(other); }
+
 BackendComparison compare_backends(const std::vector<Platform>& platforms) {
   BackendComparison backends;
-  const std::vector<const Platform*> counterparts = counterparts_of(platforms);
-  pair_platforms(platforms, counterparts, backends);
+  const std::vector<std::string> names = backends_among(platforms);
+  const std::vector<PlatformList> counterparts = counterparts_of(platforms, names);
+  for (auto base = names.begin(); base != names.end(); ++base) {
+    for (auto other = base + 1; other != names.end(); ++other) {
+      backends.compared.push_back({*base, *other});
+      pair_platforms(platforms, counterparts, {*base, *other}, backends);
+    }
+  }
   for (const Platform& platform : platforms) {
     hold_against_libraries(platform, counterparts[&platform - platforms.data()],
                            backends.libraries);

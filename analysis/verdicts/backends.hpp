@@ -1,4 +1,4 @@
-// CUDA against OpenCL, and each kernel against its library row.
+// Each back end against the others, and each kernel against its library row.
 #pragma once
 
 #include <string>
@@ -9,15 +9,25 @@
 
 namespace assay {
 
+/// The names of two back ends. The one of the lower priority is held against the other.
+struct BackendNames {
+  std::string base, other;
+
+  auto operator<=>(const BackendNames&) const = default;
+  std::string base_title() const;
+  std::string other_title() const;
+};
+
 /// These point into the platforms that they were made from.
 struct BackendPair {
+  BackendNames backends;
   std::string device;
-  const Result* cuda = nullptr;  ///< either may be absent
-  const Result* opencl = nullptr;
+  std::string name;              ///< the case's, without its back end
+  const Result* base = nullptr;  ///< either may be absent
+  const Result* other = nullptr;
 
-  bool timed() const { return cuda && opencl && cuda->measured() && opencl->measured(); }
-  double ratio() const { return opencl->time_ns / cuda->time_ns; }
-  std::string name() const { return CaseName((cuda ? cuda : opencl)->name).portable(); }
+  bool timed() const { return base && other && base->measured() && other->measured(); }
+  double ratio() const { return other->time_ns / base->time_ns; }
 };
 
 struct LibraryPair {
@@ -28,6 +38,8 @@ struct LibraryPair {
 };
 
 struct BackendComparison {
+  /// Each two that ran. With fewer, the first two that this release has.
+  std::vector<BackendNames> compared;
   std::vector<BackendPair> pairs;
   std::vector<LibraryPair> libraries;
   std::vector<std::string> notes;

@@ -68,18 +68,21 @@ Phrases against_libraries(const BackendComparison& comparison, const std::string
   return phrases;
 }
 
-Phrases against_cuda(const BackendComparison& comparison, const std::string& card) {
+Phrases against_base(const BackendComparison& comparison, const BackendNames& names,
+                     const std::string& card) {
   std::vector<BackendPair> pairs = comparison.pairs;
   std::erase_if(pairs, [&](const BackendPair& pair) {
-    return !pair.timed() || pair.device != card || pair.cuda->role() == Role::stress;
+    return !pair.timed() || pair.backends != names || pair.device != card ||
+           pair.base->role() == Role::stress;
   });
   if (pairs.empty()) return {};
   std::ranges::sort(pairs, {}, &BackendPair::ratio);
   const auto extreme = [](const char* word, const BackendPair& pair) {
-    return fmt::format("{} {:.2f} ({})", word, pair.ratio(), CaseName(pair.cuda->name).kernel());
+    return fmt::format("{} {:.2f} ({})", word, pair.ratio(), CaseName(pair.base->name).kernel());
   };
-  Phrases phrases{fmt::format("{:.2f} x CUDA's time in the median of {}",
-                              pairs[pairs.size() / 2].ratio(), count_of(pairs.size(), "case"))};
+  Phrases phrases{fmt::format("{:.2f} x {}'s time in the median of {}",
+                              pairs[pairs.size() / 2].ratio(), names.base_title(),
+                              count_of(pairs.size(), "case"))};
   if (pairs.size() > 1)
     phrases.insert(phrases.end(), {extreme("from", pairs.front()), extreme("to", pairs.back())});
   return phrases;
@@ -106,9 +109,10 @@ std::string headline_figures(const Runs& runs) {
   for (const Platform& platform : platforms) by_card[platform.card].push_back(&platform);
   std::string text;
   for (const auto& [card, alike] : by_card) {
-    const std::string lines = ceiling_lines(alike) +
-                              flowed("Libraries", against_libraries(comparison, card)) +
-                              flowed("OpenCL", against_cuda(comparison, card));
+    std::string lines =
+        ceiling_lines(alike) + flowed("Libraries", against_libraries(comparison, card));
+    for (const BackendNames& names : comparison.compared)
+      lines += flowed(names.other_title(), against_base(comparison, names, card));
     if (lines.empty()) continue;
     const bool has_shares = lines.find("%)") != std::string::npos;
     text +=

@@ -32,6 +32,23 @@ TEST(CompareBackends, GivesThePublishedAquaDifferences) {
   EXPECT_NEAR(phases["end_to_end_difference"], 0.674, 5e-4);
 }
 
+TEST(CompareBackends, TakesAnyNumberOfThem) {
+  const Runs runs{run_of({timed("cuda/a/v/f32", 100), timed("opencl/a/v/f32", 125)}, one_card)};
+  std::vector<Platform> platforms = platforms_of(runs);
+  Platform third = platforms.front();
+  third.device.backend = "hip";
+  third.label = third.card + " ()";
+  third.cases = {timed("hip/a/v/f32", 200)};
+  platforms.push_back(third);
+  const Json result =
+      Json::parse(printed(describe_backends(compare_backends(platforms)), Format::json));
+  EXPECT_EQ(result["cases"][0]["ratio"], 1.25);
+  EXPECT_EQ(result["cases_cuda_hip"][0]["hip_time_ns"], 200);
+  EXPECT_EQ(result["cases_cuda_hip"][0]["name"], "a/v/f32");
+  EXPECT_EQ(result["summary"]["geometric_mean_ratio_cuda_hip"], 2);
+  EXPECT_EQ(result["cases_opencl_hip"][0]["ratio"], 1.6);
+}
+
 TEST(CompareBackends, PairsOneCardAcrossFilesAndLeavesFailuresOutOfTheMean) {
   const Json result = backends_of(
       {run_of({timed("cuda/a/v", 100), timed("cuda/b/v", 100)}, {{"cuda_device", "H100"}}),

@@ -115,7 +115,7 @@ class Anonymiser {
       // A host may be called "gpu" or "cuda": the facts that results are matched by stay whole.
       if (has_stand_in(key)) {
         value = stand_ins_.at(lower_case(value));
-      } else if (is_one_of(key, {"cuda_libraries", "opencl_libraries"})) {
+      } else if (backend_fact_name(key) == "libraries") {
         value = cleaned(without_folders(value));
       } else if (key.ends_with("_edited_kernels")) {
         value = count_of(split(value, ',').size(), "file");

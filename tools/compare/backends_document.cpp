@@ -31,55 +31,64 @@ Cell rate_cell(const Result* result) {
 
 std::string format_difference(double difference) { return format_change(1 + difference); }
 
-// (OpenCL − CUDA) / CUDA, of times.
-Cell difference_cell(double cuda, double opencl) {
-  return cuda > 0 && opencl > 0 ? Cell::number((opencl - cuda) / cuda, format_difference) : Cell{};
+// (other − base) / base, of times.
+Cell difference_cell(double base, double other) {
+  return base > 0 && other > 0 ? Cell::number((other - base) / base, format_difference) : Cell{};
 }
 
-Table pairs_table(const BackendComparison& backends) {
-  Table table{"cases",
-              "CUDA against OpenCL",
+/// What two back ends have to be compared by.
+struct Matched {
+  BackendNames names;
+  std::vector<BackendPair> pairs;
+  std::string key_suffix;  ///< empty for the first two
+};
+
+Table pairs_table(const Matched& matched) {
+  const std::string base = matched.names.base_title();
+  const std::string other = matched.names.other_title();
+  Table table{"cases" + matched.key_suffix,
+              base + " against " + other,
               {{"device", "Device"},
                {"name", "Case"},
-               {"cuda_time_ns", "CUDA"},
-               {"opencl_time_ns", "OpenCL"},
-               {"cuda_rate", "CUDA rate"},
-               {"opencl_rate", "OpenCL rate"},
+               {matched.names.base + "_time_ns", base},
+               {matched.names.other + "_time_ns", other},
+               {matched.names.base + "_rate", base + " rate"},
+               {matched.names.other + "_rate", other + " rate"},
                {"ratio", ""},
-               {"relative_difference", "OpenCL's time"},
+               {"relative_difference", other + "'s time"},
                {"note", "Note"}}};
-  for (const BackendPair& pair : backends.pairs) {
+  for (const BackendPair& pair : matched.pairs) {
     table.add(
-        {pair.device, pair.name(), time_cell(pair.cuda), time_cell(pair.opencl),
-         rate_cell(pair.cuda), rate_cell(pair.opencl),
-         pair.timed() ? Cell::number(pair.ratio(), nullptr) : Cell{},
-         pair.timed() ? difference_cell(pair.cuda->time_ns, pair.opencl->time_ns) : Cell{},
-         join_nonempty({why_untimed("CUDA", pair.cuda), why_untimed("OpenCL", pair.opencl)}, "; ")},
-        pair.cuda && pair.opencl);
+        {pair.device, pair.name, time_cell(pair.base), time_cell(pair.other), rate_cell(pair.base),
+         rate_cell(pair.other), pair.timed() ? Cell::number(pair.ratio(), nullptr) : Cell{},
+         pair.timed() ? difference_cell(pair.base->time_ns, pair.other->time_ns) : Cell{},
+         join_nonempty({why_untimed(base, pair.base), why_untimed(other, pair.other)}, "; ")},
+        pair.base && pair.other);
   }
   return table;
 }
 
-Table phases_table(const BackendComparison& backends) {
-  Table table{"phases",
-              "OpenCL's time against CUDA's by phase: (OpenCL − CUDA) / CUDA",
+Table phases_table(const Matched& matched) {
+  Table table{"phases" + matched.key_suffix,
+              fmt::format("{0}'s time against {1}'s by phase: ({0} − {1}) / {1}",
+                          matched.names.other_title(), matched.names.base_title()),
               {{"device", "Device"},
                {"name", "Case"},
                {"kernel_difference", "Kernel"},
                {"transfer_difference", "Transfer"},
                {"kernel_and_transfer_difference", "Kernel + transfer"},
                {"end_to_end_difference", "End to end"}}};
-  for (const BackendPair& pair : backends.pairs) {
-    if (!pair.timed() || !pair.cuda->numbers.find("end_to_end_time")) continue;
+  for (const BackendPair& pair : matched.pairs) {
+    if (!pair.timed() || !pair.base->numbers.find("end_to_end_time")) continue;
     const auto field = [&](const char* name) {
-      return difference_cell(pair.cuda->numbers[name], pair.opencl->numbers[name]);
+      return difference_cell(pair.base->numbers[name], pair.other->numbers[name]);
     };
     const auto sum = [](const Result& one) {
       const double transfer = one.numbers["transfer_time"];
       return transfer > 0 ? one.time_ns + transfer : 0;
     };
-    table.add({pair.device, pair.name(), difference_cell(pair.cuda->time_ns, pair.opencl->time_ns),
-               field("transfer_time"), difference_cell(sum(*pair.cuda), sum(*pair.opencl)),
+    table.add({pair.device, pair.name, difference_cell(pair.base->time_ns, pair.other->time_ns),
+               field("transfer_time"), difference_cell(sum(*pair.base), sum(*pair.other)),
                field("end_to_end_time")});
   }
   return table;
@@ -115,33 +124,41 @@ void lift_only_device(Table& table) {
   table.columns[0].heading.clear();
 }
 
+std::string conclude(const Matched& matched, Document& document) {
+  const std::string base = matched.names.base_title();
+  const std::string other = matched.names.other_title();
+  std::vector<double> ratios;
+  for (const BackendPair& pair : matched.pairs) {
+    if (pair.timed()) ratios.push_back(pair.ratio());
+  }
+  if (ratios.empty()) return fmt::format("No case was timed on both {} and {}.", base, other);
+  if (const std::size_t others = matched.pairs.size() - ratios.size(); others > 0) {
+    document.notes.push_back(fmt::format("Left out of the mean: {} not timed on both {} and {}.",
+                                         count_of(others, "case"), base, other));
+  }
+  const double mean = geometric_mean(ratios);
+  document.summary.emplace_back("geometric_mean_ratio" + matched.key_suffix,
+                                Cell::number(mean, nullptr));
+  return fmt::format(
+      "{}'s time against {}'s over {}: {} in geometric mean, {} in the median, from {} to {}.",
+      other, base, count_of(ratios.size(), "case"), format_change(mean),
+      format_change(median(ratios)), format_change(std::ranges::min(ratios)),
+      format_change(std::ranges::max(ratios)));
+}
+
 }  // namespace
 
 Document describe_backends(const BackendComparison& backends) {
-  Document document{
-      .tables = {pairs_table(backends), phases_table(backends), libraries_table(backends)},
-      .notes = backends.notes,
-      .found = backends.any_failed};
+  Document document{.notes = backends.notes, .found = backends.any_failed};
+  for (const BackendNames& names : backends.compared) {
+    Matched matched{names, backends.pairs};
+    std::erase_if(matched.pairs, [&](const BackendPair& pair) { return pair.backends != names; });
+    if (!document.tables.empty()) matched.key_suffix = "_" + names.base + "_" + names.other;
+    document.tables.insert(document.tables.end(), {pairs_table(matched), phases_table(matched)});
+    append(document.conclusion, " ", conclude(matched, document));
+  }
+  document.tables.push_back(libraries_table(backends));
   for (Table& table : document.tables) lift_only_device(table);
-  std::vector<double> ratios;
-  for (const BackendPair& pair : backends.pairs) {
-    if (pair.timed()) ratios.push_back(pair.ratio());
-  }
-  if (ratios.empty()) {
-    document.conclusion = "No case was timed on both CUDA and OpenCL.";
-    return document;
-  }
-  if (const std::size_t others = backends.pairs.size() - ratios.size(); others > 0) {
-    document.notes.push_back(fmt::format("Left out of the mean: {} not timed on both back ends.",
-                                         count_of(others, "case")));
-  }
-  const double mean = geometric_mean(ratios);
-  document.summary.emplace_back("geometric_mean_ratio", Cell::number(mean, nullptr));
-  document.conclusion = fmt::format(
-      "OpenCL's time against CUDA's over {}: {} in geometric mean, {} in the median, from {} to "
-      "{}.",
-      count_of(ratios.size(), "case"), format_change(mean), format_change(median(ratios)),
-      format_change(std::ranges::min(ratios)), format_change(std::ranges::max(ratios)));
   return document;
 }
 

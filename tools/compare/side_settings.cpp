@@ -23,9 +23,7 @@ bool is_incidental(std::string_view key) {
          key.ends_with("_ecc_corrected");
 }
 
-bool lists_libraries(std::string_view key) {
-  return is_one_of(key, {"cuda_libraries", "opencl_libraries"});
-}
+bool lists_libraries(std::string_view key) { return backend_fact_name(key) == "libraries"; }
 
 std::ptrdiff_t rank_of_key(const std::string& key) {
   constexpr std::array<std::string_view, 7> first{
@@ -90,9 +88,10 @@ std::string SideSettings::listed(const std::string& key) const {
 
 std::string SideSettings::description() const {
   std::string text = fmt::format("{}: {}", name, count_of(runs, "run"));
-  for (const std::string backend : {"cuda", "opencl"}) {
+  for (const BackendTraits& traits : known_backends()) {
+    const std::string backend(traits.name);
     if (!values.contains(backend + "_device")) continue;
-    text += fmt::format("; {} {} on {}", backend_title(backend), listed(backend + "_driver"),
+    text += fmt::format("; {} {} on {}", traits.title, listed(backend + "_driver"),
                         listed(backend + "_device"));
   }
   return text;
@@ -132,7 +131,10 @@ Table changes_table(const SideSettings& a, const SideSettings& b) {
 
 bool have_same_libraries(const SideSettings& a, const SideSettings& b) {
   const auto libraries = [](const SideSettings& side) {
-    return side.listed("cuda_libraries") + side.listed("opencl_libraries");
+    std::string all;
+    for (const auto backend : backend_names)
+      all += side.listed(fmt::format("{}_libraries", backend));
+    return all;
   };
   return !libraries(a).empty() && libraries(a) == libraries(b);
 }

@@ -35,27 +35,30 @@ Chart changes_chart(const Diff& diff) {
   return chart;
 }
 
-Chart pairs_chart(const std::string& device, const std::vector<BackendPair>& all) {
+Chart pairs_chart(const std::vector<BackendPair>& all) {
+  const std::string base = all.front().backends.base_title();
+  const std::string other = all.front().backends.other_title();
   // A sweep has a kernel at dozens of sizes: its longest-running one stands for it.
   OrderedGroups<const BackendPair*> longest;
   for (const BackendPair& pair : all) {
-    CaseName name(pair.cuda->name);
+    CaseName name(pair.base->name);
     for (const char* size : {"n", "bytes"}) name.take_axis(size);
-    keep_best(longest[name.brief()], pair, [](const auto& one) { return one.cuda->time_ns; });
+    keep_best(longest[name.brief()], pair, [](const auto& one) { return one.base->time_ns; });
   }
   std::vector<BackendPair> pairs;
   for (const auto& [name, pair] : longest) pairs.push_back(*pair);
-  Chart chart{.title = title_for("OpenCL against CUDA on " + device, pairs.size()),
-              .x = {"OpenCL's time over CUDA's", "×", true},
-              .reference = 1};
+  Chart chart{
+      .title = title_for(other + " against " + base + " on " + all.front().device, pairs.size()),
+      .x = {other + "'s time over " + base + "'s", "×", true},
+      .reference = 1};
   for (const BackendPair& pair : most_unequal(pairs, std::mem_fn(&BackendPair::ratio))) {
-    const Series style = pair.ratio() > 1.02       ? Series{"CUDA is faster", Mark::dot, blue}
-                         : pair.ratio() < 1 / 1.02 ? Series{"OpenCL is faster", Mark::dot, orange}
+    const Series style = pair.ratio() > 1.02       ? Series{base + " is faster", Mark::dot, blue}
+                         : pair.ratio() < 1 / 1.02 ? Series{other + " is faster", Mark::dot, orange}
                                                    : Series{"within 2%", Mark::dot, grey};
     chart.add(style,
-              {pair.ratio(), chart.row(pair.name()),
-               fmt::format("{}\nCUDA {} · OpenCL {}", pair.name(), format_time(pair.cuda->time_ns),
-                           format_time(pair.opencl->time_ns))});
+              {pair.ratio(), chart.row(pair.name),
+               fmt::format("{}\n{} {} · {} {}", pair.name, base, format_time(pair.base->time_ns),
+                           other, format_time(pair.other->time_ns))});
   }
   return chart;
 }
@@ -109,10 +112,11 @@ Section backends_section(const Platforms& platforms) {
   const BackendComparison backends = compare_backends(platforms);
   OrderedGroups<std::vector<BackendPair>> by_device;
   for (const BackendPair& pair : backends.pairs) {
-    if (pair.timed()) by_device[pair.device].push_back(pair);
+    if (pair.timed())
+      by_device[pair.backends.base + pair.backends.other + pair.device].push_back(pair);
   }
   std::vector<Chart> charts;
-  for (const auto& [device, pairs] : by_device) charts.push_back(pairs_chart(device, pairs));
+  for (const auto& [device, pairs] : by_device) charts.push_back(pairs_chart(pairs));
   charts.push_back(libraries_chart(backends, platforms));
   Section section = section_from("Back ends and libraries", describe_backends(backends), charts);
   section.alarming = false;  // failures have a section of their own
