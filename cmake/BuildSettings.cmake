@@ -34,5 +34,7 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${assay_cxx_options}>")
 
 include(GNUInstallDirs)
-# Installed programs still find the libraries of a CUDA toolkit or a conda environment.
+# The other component is "development": what builds a program of one's own.
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME programs)
+# Installed programs still find the libraries of a conda environment or a site's MPI.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)

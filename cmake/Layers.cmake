@@ -12,6 +12,15 @@ function(assay_compile_in_batches target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${ASSAY_UNITY} UNITY_BUILD_BATCH_SIZE 16)
 endfunction()
 
+# Has PROGRAM look in the folder of LIBRARY, which it does not link, as it would if it did.
+function(assay_load_at_run_time program library)
+  get_filename_component(folder ${library} DIRECTORY)
+  if(NOT folder MATCHES "^(/usr)?/lib")
+    set_property(TARGET ${program} APPEND PROPERTY BUILD_RPATH ${folder})
+    set_property(TARGET ${program} APPEND PROPERTY INSTALL_RPATH ${folder})
+  endif()
+endfunction()
+
 # Lets TARGET and its users include "FOLDER/...", for the top-level folder of the calling file.
 function(assay_expose_folder target scope)
   file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
@@ -40,6 +49,6 @@ function(assay_library name)
   assay_compile_in_batches(assay_${name})
   list(TRANSFORM arg_HEADERS_ONLY REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
   target_link_libraries(assay_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE} ${arg_HEADERS_ONLY})
-  install(TARGETS assay_${name} EXPORT assay ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/assay
-          OBJECTS DESTINATION ${CMAKE_INSTALL_LIBDIR}/assay)
+  set(where DESTINATION ${CMAKE_INSTALL_LIBDIR}/assay COMPONENT development)
+  install(TARGETS assay_${name} EXPORT assay ARCHIVE ${where} OBJECTS ${where})
 endfunction()

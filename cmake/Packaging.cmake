@@ -1,6 +1,6 @@
 # `cpack` in the build folder makes a .deb of what `cmake --install` installs.
 install(FILES README.md CHANGELOG.md TYPE DOC)
-install(DIRECTORY docs examples kernels results TYPE DOC)
+install(DIRECTORY deploy docs examples kernels results TYPE DOC USE_SOURCE_PERMISSIONS)
 
 set(programs assay assay-compare)
 if(ASSAY_WITH_MPI)
@@ -19,6 +19,7 @@ if(HELP2MAN)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/man1 TYPE MAN)
 endif()
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME development)
 # The headers that the manual names, what they include, and the package that builds a program.
 set(headers fixtures/workload.hpp fixtures/mpi/channel.hpp fixtures/opencl/device.hpp
             fixtures/cuda/device.hpp fixtures/device/kernel_file.hpp) # embedded kernels need the last
@@ -42,7 +43,7 @@ include(CMakePackageConfigHelpers)
 write_basic_package_version_file(package/assay-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/assay-config.cmake
               ${PROJECT_BINARY_DIR}/package/assay-config-version.cmake
-              cmake/AssayProgram.cmake cmake/CudaTargets.cmake cmake/EmbedKernels.cmake
+              cmake/AssayProgram.cmake cmake/EmbedKernels.cmake
         DESTINATION ${package})
 
 set(CPACK_GENERATOR DEB)
@@ -51,10 +52,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, libclblast1")
 # For building a program of one's own.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, libbenchmark-dev, libfmt-dev, ocl-icd-opencl-dev")
-if(ASSAY_WITH_CUDA)
-  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CUDAToolkit_LIBRARY_DIR})
-endif()
 include(CPack)

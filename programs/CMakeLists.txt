@@ -1,5 +1,5 @@
 # The `main` functions that assay_add_program links, and the back ends that they open.
-assay_library(backends SOURCES backends.cpp USES assay::opencl)
+assay_library(backends SOURCES backends.cpp USES assay::opencl assay::cuda_driver)
 if(ASSAY_WITH_CUDA)
   target_link_libraries(assay_backends PUBLIC assay::cuda)
   target_compile_definitions(assay_backends PUBLIC ASSAY_WITH_CUDA)

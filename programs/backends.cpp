@@ -10,6 +10,8 @@ Backends built_backends() {
   backends.push_back(opencl::make_backend());
 #ifdef ASSAY_WITH_CUDA
   backends.push_back(cuda::make_backend());
+#else
+  backends.push_back(cuda::make_listing_backend());
 #endif
   return backends;
 }

@@ -74,6 +74,18 @@ target_compile_definitions(
           BUILT_WITH_CLBLAST=$<IF:$<BOOL:${ASSAY_WITH_CLBLAST}>,true,false>
           BUILT_WITH_MPI=$<IF:$<BOOL:${ASSAY_WITH_MPI}>,true,false>)
 
+find_library(OCLGRIND_DRIVER oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+target_compile_definitions(program_tests PRIVATE OCLGRIND_DRIVER="${OCLGRIND_DRIVER}")
+if(ASSAY_WITH_CUDA)
+  foreach(library cuda nvrtc)
+    assay_test_driver(mock_${library} faulty_driver/${library}.cpp)
+    target_include_directories(mock_${library} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+    add_dependencies(program_tests mock_${library})
+  endforeach()
+  target_compile_definitions(program_tests PRIVATE MOCK_CUDA="$<TARGET_FILE:mock_cuda>"
+                                                   MOCK_NVRTC="$<TARGET_FILE:mock_nvrtc>")
+endif()
+
 if(ASSAY_WITH_MPI)
   # assay-mpi with imaginary devices and workloads, and a driver whose device goes wrong over time.
   add_executable(scripted_ranks mpi/actors/scripted_ranks.cpp)

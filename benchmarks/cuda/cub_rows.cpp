@@ -1,4 +1,6 @@
 // CUB's reduction, scan and sort.
+#include <fmt/format.h>
+
 #include "benchmarks/common/algorithms/scan.hpp"
 #include "benchmarks/common/algorithms/sort.hpp"
 #include "benchmarks/cuda/cub_calls.hpp"
@@ -14,11 +16,26 @@ T* address(const Buffer<T>& buffer) {
   return cuda::native<T>(buffer.memory());
 }
 
+// These rows alone are compiled with the program, so a misfit is the build's and not the card's.
+void skip_if_not_built_for(const DeviceInfo& card, cudaError_t status) {
+  constexpr std::array misfits{cudaErrorNoKernelImageForDevice, cudaErrorInvalidDeviceFunction,
+                               cudaErrorUnsupportedPtxVersion, cudaErrorJitCompilerNotFound,
+                               cudaErrorJitCompilationDisabled};
+  if (std::ranges::count(misfits, status) == 0) return;
+  cudaGetLastError();  // or the next row would take it for its own
+  throw Skip(
+      fmt::format("this build has no CUB code that the card and its driver take ({}); build with "
+                  "-DCMAKE_CUDA_ARCHITECTURES={}",
+                  cudaGetErrorName(status), card.compute_capability));
+}
+
 /// A `Trial::run` that makes the call with the scratch space that it asks for.
 std::function<void()> with_scratch(Setup& s, const Call& call) {
   cudaStream_t stream = cuda::CudaDevice::of(s.device()).stream();
   Scratch asked;
-  cuda::require(call(asked, stream), "sizing CUB's scratch space");
+  const cudaError_t status = call(asked, stream);
+  skip_if_not_built_for(s.info(), status);
+  cuda::require(status, "sizing CUB's scratch space");
   const auto space = s.buffer<u8>(asked.bytes);
   return [=] {
     Scratch scratch{address(space), space.size()};

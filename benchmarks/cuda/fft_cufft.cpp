@@ -3,22 +3,35 @@
 
 #include "benchmarks/common/algorithms/fft.hpp"
 #include "fixtures/cuda/device.hpp"
+#include "fixtures/cuda/libraries.hpp"
 
 namespace assay::cufft_rows {
+
+const SharedLibrary& library() {
+  static const SharedLibrary loaded =
+      cuda::load_library({"cuFFT", "libcufft.so.11", "libcufft.so.12", "nvidia-cufft"});
+  return loaded;
+}
 
 void require(cufftResult status) {
   if (status == CUFFT_SUCCESS) return;
   if (status == CUFFT_ALLOC_FAILED) throw Skip("the device has no room for cuFFT's work area");
+  // CUDA 13 has three more after it: a library that cuFFT needs is absent, or does not fit.
+  if (status >= CUFFT_NOT_SUPPORTED && status <= CUFFT_NOT_SUPPORTED + 3) {
+    throw Skip(library().path() + " cannot make this transform (status " + std::to_string(status) +
+               "); install the NVRTC and nvJitLink of its release");
+  }
   throw std::runtime_error("cuFFT failed with status " + std::to_string(status));
 }
 
 class Plan : public NonCopyable {
  public:
-  Plan() { require(cufftCreate(&handle_)); }
-  ~Plan() override { cufftDestroy(handle_); }
+  Plan() { require(ASSAY_LOADED(library, cufftCreate)(&handle_)); }
+  ~Plan() override { destroy_(handle_); }
   cufftHandle handle() const { return handle_; }
 
  private:
+  decltype(&cufftDestroy) destroy_ = ASSAY_LOADED(library, cufftDestroy);
   cufftHandle handle_ = 0;
 };
 
@@ -32,18 +45,19 @@ Trial transforms(Setup& s, int dimensions) {
   const auto plan = std::make_shared<Plan>();
   long long lengths[] = {fft::length, fft::length};
   std::size_t work_bytes = 0;
-  require(cufftMakePlanMany64(plan->handle(), dimensions, lengths, nullptr, 1, 0, nullptr, 1, 0,
-                              is_single ? CUFFT_C2C : CUFFT_Z2Z,
-                              static_cast<long long>(problem.batch), &work_bytes));
-  require(cufftSetStream(plan->handle(), cuda::CudaDevice::of(s.device()).stream()));
+  require(ASSAY_LOADED(library, cufftMakePlanMany64)(
+      plan->handle(), dimensions, lengths, nullptr, 1, 0, nullptr, 1, 0,
+      is_single ? CUFFT_C2C : CUFFT_Z2Z, static_cast<long long>(problem.batch), &work_bytes));
+  require(ASSAY_LOADED(library, cufftSetStream)(plan->handle(),
+                                                cuda::CudaDevice::of(s.device()).stream()));
   const int sign = problem.direction == fft::Direction::forward ? CUFFT_FORWARD : CUFFT_INVERSE;
   return problem.trial([=] {
     auto* const in = cuda::native<Complex>(problem.in.memory());
     auto* const out = cuda::native<Complex>(problem.out.memory());
     if constexpr (is_single) {
-      require(cufftExecC2C(plan->handle(), in, out, sign));
+      require(ASSAY_LOADED(library, cufftExecC2C)(plan->handle(), in, out, sign));
     } else {
-      require(cufftExecZ2Z(plan->handle(), in, out, sign));
+      require(ASSAY_LOADED(library, cufftExecZ2Z)(plan->handle(), in, out, sign));
     }
   });
 }

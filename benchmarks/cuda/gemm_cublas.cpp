@@ -1,11 +1,18 @@
 // cuBLAS's gemm: in plain f32 and f64, and on tensor cores with narrower operands and f32 sums.
 #include "benchmarks/common/algorithms/gemm.hpp"
 #include "benchmarks/common/tensor_cores.hpp"
-#include "benchmarks/cuda/cublas_status.hpp"
+#include "benchmarks/cuda/cublas_library.hpp"
 #include "fixtures/cuda/device.hpp"
 #include "fixtures/device/peaks.hpp"
 
 namespace assay::gemm::cublas {
+
+// The header overloads the name, so its type cannot be taken from there.
+using GemmEx = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+                              const void*, const void*, cudaDataType, int, const void*,
+                              cudaDataType, int, const void*, void*, cudaDataType, int,
+                              cublasComputeType_t, cublasGemmAlgo_t);
+static_assert(requires { static_cast<GemmEx*>(cublasGemmEx); });
 
 struct Precision {
   cudaDataType operands;
@@ -18,21 +25,22 @@ Trial library_trial(Setup& s, const Problem<Real>& problem, const Matrices<Real,
   s.allocate();  // a case without the room is skipped before the library takes any
   const auto stream = cuda::CudaDevice::of(s.device()).stream();
   cublasHandle_t created = nullptr;
-  require(cublasCreate(&created));
-  const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
-  require(cublasSetStream(created, stream));
+  require(ASSAY_CUBLAS(cublasCreate)(&created));
+  const std::shared_ptr<cublasContext> handle(created, ASSAY_CUBLAS(cublasDestroy));
+  require(ASSAY_CUBLAS(cublasSetStream)(created, stream));
+  const auto gemm_ex = library().find<GemmEx>("cublasGemmEx");
   const int m = static_cast<int>(problem.m);
   const int n = static_cast<int>(problem.n);
   const int k = static_cast<int>(problem.k);
   return problem.trial(given.c, [=] {
     const Real scalars[] = {alpha, problem.beta};
     // cuBLAS is column-major, so it is asked for the transpose, Cᵀ = BᵀAᵀ.
-    require(cublasGemmEx(
-        handle.get(), problem.b_transposed ? CUBLAS_OP_T : CUBLAS_OP_N, CUBLAS_OP_N, n, m, k,
-        &scalars[0], cuda::native(given.b.memory()), precision.operands,
-        problem.b_transposed ? k : n, cuda::native(given.a.memory()), precision.operands, k,
-        &scalars[1], cuda::native(given.c.memory()), sizeof(Real) == 4 ? CUDA_R_32F : CUDA_R_64F, n,
-        precision.sums, CUBLAS_GEMM_DEFAULT));
+    require(gemm_ex(handle.get(), problem.b_transposed ? CUBLAS_OP_T : CUBLAS_OP_N, CUBLAS_OP_N, n,
+                    m, k, &scalars[0], cuda::native(given.b.memory()), precision.operands,
+                    problem.b_transposed ? k : n, cuda::native(given.a.memory()),
+                    precision.operands, k, &scalars[1], cuda::native(given.c.memory()),
+                    sizeof(Real) == 4 ? CUDA_R_32F : CUDA_R_64F, n, precision.sums,
+                    CUBLAS_GEMM_DEFAULT));
   });
 }
 

@@ -3,7 +3,7 @@
 
 #include "benchmarks/common/algorithms/gemm.hpp"
 #include "benchmarks/common/tensor_cores.hpp"
-#include "benchmarks/cuda/cublas_status.hpp"
+#include "benchmarks/cuda/cublas_library.hpp"
 #include "fixtures/cuda/device.hpp"
 
 namespace assay::gemm::cublas {
@@ -21,8 +21,8 @@ std::shared_ptr<Object> made(cublasStatus_t (*create)(Object**, Parameters...),
 
 /// Column-major, as the library wants it.
 auto layout(cudaDataType type, std::size_t rows, std::size_t columns) {
-  return made(cublasLtMatrixLayoutCreate, cublasLtMatrixLayoutDestroy, type, rows, columns,
-              static_cast<std::int64_t>(rows));
+  return made(ASSAY_CUBLAS(cublasLtMatrixLayoutCreate), ASSAY_CUBLAS(cublasLtMatrixLayoutDestroy),
+              type, rows, columns, static_cast<std::int64_t>(rows));
 }
 
 template <class Sum>
@@ -39,36 +39,38 @@ Trial of_bytes(Setup& s) {
   // It is asked for the transpose, Cᵀ = BᵀAᵀ. Sums of f8 are kept in full, which is its default.
   const cudaDataType operands = is_f8 ? CUDA_R_8F_E4M3 : CUDA_R_8I;
   const cudaDataType sums = is_f8 ? CUDA_R_32F : CUDA_R_32I;
-  const auto handle = made(cublasLtCreate, cublasLtDestroy);
-  const auto product = made(cublasLtMatmulDescCreate, cublasLtMatmulDescDestroy,
-                            is_f8 ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_32I, sums);
+  const auto handle = made(ASSAY_CUBLAS(cublasLtCreate), ASSAY_CUBLAS(cublasLtDestroy));
+  const auto product =
+      made(ASSAY_CUBLAS(cublasLtMatmulDescCreate), ASSAY_CUBLAS(cublasLtMatmulDescDestroy),
+           is_f8 ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_32I, sums);
   const cublasOperation_t on_b = problem.b_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
-  require(cublasLtMatmulDescSetAttribute(product.get(), CUBLASLT_MATMUL_DESC_TRANSA, &on_b,
-                                         sizeof on_b));
+  require(ASSAY_CUBLAS(cublasLtMatmulDescSetAttribute)(product.get(), CUBLASLT_MATMUL_DESC_TRANSA,
+                                                       &on_b, sizeof on_b));
   const auto b = problem.b_transposed ? layout(operands, problem.k, problem.n)
                                       : layout(operands, problem.n, problem.k);
   const auto a = layout(operands, problem.k, problem.m);
   const auto c = layout(sums, problem.n, problem.m);
 
-  const auto preference = made(cublasLtMatmulPreferenceCreate, cublasLtMatmulPreferenceDestroy);
-  require(cublasLtMatmulPreferenceSetAttribute(preference.get(),
-                                               CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
-                                               &workspace_bytes, sizeof workspace_bytes));
+  const auto preference = made(ASSAY_CUBLAS(cublasLtMatmulPreferenceCreate),
+                               ASSAY_CUBLAS(cublasLtMatmulPreferenceDestroy));
+  require(ASSAY_CUBLAS(cublasLtMatmulPreferenceSetAttribute)(
+      preference.get(), CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &workspace_bytes,
+      sizeof workspace_bytes));
   cublasLtMatmulHeuristicResult_t best{};
   int found = 0;
-  const cublasStatus_t status =
-      cublasLtMatmulAlgoGetHeuristic(handle.get(), product.get(), b.get(), a.get(), c.get(),
-                                     c.get(), preference.get(), 1, &best, &found);
+  const cublasStatus_t status = ASSAY_CUBLAS(cublasLtMatmulAlgoGetHeuristic)(
+      handle.get(), product.get(), b.get(), a.get(), c.get(), c.get(), preference.get(), 1, &best,
+      &found);
   if (status != CUBLAS_STATUS_NOT_SUPPORTED) require(status);
   if (found == 0) throw Skip("cuBLASLt has no kernel for tensor cores with this shape and layout");
 
   Trial trial = problem.trial(given.c, [=] {
     const Sum scalars[] = {alpha, problem.beta};
     void* const updated = cuda::native(given.c.memory());
-    require(cublasLtMatmul(handle.get(), product.get(), &scalars[0], cuda::native(given.b.memory()),
-                           b.get(), cuda::native(given.a.memory()), a.get(), &scalars[1], updated,
-                           c.get(), updated, c.get(), &best.algo, cuda::native(workspace.memory()),
-                           workspace_bytes, stream));
+    require(ASSAY_CUBLAS(cublasLtMatmul)(
+        handle.get(), product.get(), &scalars[0], cuda::native(given.b.memory()), b.get(),
+        cuda::native(given.a.memory()), a.get(), &scalars[1], updated, c.get(), updated, c.get(),
+        &best.algo, cuda::native(workspace.memory()), workspace_bytes, stream));
   });
   trial.limit = tensor_cores::type_of(s).unit;
   trial.label = "tensor cores";

@@ -6,13 +6,21 @@
 
 #include "benchmarks/mpi/collective.hpp"
 #include "fixtures/cuda/device.hpp"
+#include "fixtures/device/shared_library.hpp"
 
 namespace assay::mpi::collective {
 
+const SharedLibrary& nccl() {
+  static const SharedLibrary loaded = SharedLibrary::required(
+      "libnccl.so.2", "install NCCL, or name its folder in LD_LIBRARY_PATH");
+  return loaded;
+}
+
 void require_nccl(ncclResult_t status, std::string_view action) {
   if (status == ncclSuccess) return;
-  throw std::runtime_error(fmt::format("NCCL failed {}: {}. {}", action, ncclGetErrorString(status),
-                                       ncclGetLastError(nullptr)));
+  throw std::runtime_error(fmt::format("NCCL failed {}: {}. {}", action,
+                                       ASSAY_LOADED(nccl, ncclGetErrorString)(status),
+                                       ASSAY_LOADED(nccl, ncclGetLastError)(nullptr)));
 }
 
 class NcclCommunicator : public NonCopyable {
@@ -20,7 +28,8 @@ class NcclCommunicator : public NonCopyable {
   NcclCommunicator(SharedChannel channel, Device& device)
       : channel_(std::move(channel)), device_(&device) {
     const auto id = std::make_shared<ncclUniqueId>();
-    if (channel_->rank() == 0) require_nccl(ncclGetUniqueId(id.get()), "to start");
+    if (channel_->rank() == 0)
+      require_nccl(ASSAY_LOADED(nccl, ncclGetUniqueId)(id.get()), "to start");
     channel_
         ->start(id,
                 [&](MPI_Comm all, MPI_Request* request) {
@@ -29,10 +38,12 @@ class NcclCommunicator : public NonCopyable {
         .wait();
     cuda::CudaDevice::of(device);
     channel_->barrier();  // from here on, NCCL would wait for ever for a rank that has left
-    require_nccl(ncclCommInitRank(&handle_, channel_->size(), *id, channel_->rank()), "to join");
+    require_nccl(
+        ASSAY_LOADED(nccl, ncclCommInitRank)(&handle_, channel_->size(), *id, channel_->rank()),
+        "to join");
   }
   ~NcclCommunicator() override {
-    if (handle_ != nullptr) ncclCommAbort(handle_);
+    if (handle_ != nullptr) abort_(handle_);
   }
 
   void carry_out(const std::vector<Call>& calls) {
@@ -41,7 +52,7 @@ class NcclCommunicator : public NonCopyable {
       for (const Call& call : calls) require_nccl(enqueue(call, stream), "to queue a collective");
       channel_->wait_until([&] { return is_idle(stream); }, host_seconds() + 1);
     } catch (...) {
-      ncclCommAbort(std::exchange(handle_, nullptr));  // or its kernels would hold the stream
+      abort_(std::exchange(handle_, nullptr));  // or its kernels would hold the stream
       throw;
     }
   }
@@ -52,35 +63,41 @@ class NcclCommunicator : public NonCopyable {
     auto* const out = static_cast<f32*>(call.out.data);
     switch (call.operation) {
       case Operation::allreduce:
-        return ncclAllReduce(in, out, call.count, ncclFloat, ncclSum, handle_, stream);
+        return ASSAY_LOADED(nccl, ncclAllReduce)(in, out, call.count, ncclFloat, ncclSum, handle_,
+                                                 stream);
       case Operation::allgather:
-        return ncclAllGather(in, out, call.count, ncclFloat, handle_, stream);
+        return ASSAY_LOADED(nccl, ncclAllGather)(in, out, call.count, ncclFloat, handle_, stream);
       case Operation::reduce_scatter:
-        return ncclReduceScatter(in, out, call.count, ncclFloat, ncclSum, handle_, stream);
+        return ASSAY_LOADED(nccl, ncclReduceScatter)(in, out, call.count, ncclFloat, ncclSum,
+                                                     handle_, stream);
       case Operation::broadcast:
-        return ncclBroadcast(in, out, call.count, ncclFloat, 0, handle_, stream);
+        return ASSAY_LOADED(nccl, ncclBroadcast)(in, out, call.count, ncclFloat, 0, handle_,
+                                                 stream);
       case Operation::alltoall:
         break;
     }
-    ncclGroupStart();  // its end reports what went wrong in between
+    ASSAY_LOADED(nccl, ncclGroupStart)();  // its end reports what went wrong in between
     for (int rank = 0; rank < channel_->size(); ++rank) {
-      ncclSend(in + rank * call.count, call.count, ncclFloat, rank, handle_, stream);
-      ncclRecv(out + rank * call.count, call.count, ncclFloat, rank, handle_, stream);
+      ASSAY_LOADED(nccl, ncclSend)
+      (in + rank * call.count, call.count, ncclFloat, rank, handle_, stream);
+      ASSAY_LOADED(nccl, ncclRecv)
+      (out + rank * call.count, call.count, ncclFloat, rank, handle_, stream);
     }
-    return ncclGroupEnd();
+    return ASSAY_LOADED(nccl, ncclGroupEnd)();
   }
 
   bool is_idle(cudaStream_t stream) const {
     const cudaError_t status = cudaStreamQuery(stream);
     if (status != cudaErrorNotReady) cuda::require(status, "running a collective");
     ncclResult_t network = ncclSuccess;
-    ncclCommGetAsyncError(handle_, &network);
+    ASSAY_LOADED(nccl, ncclCommGetAsyncError)(handle_, &network);
     require_nccl(network, "in a collective");
     return status == cudaSuccess;
   }
 
   SharedChannel channel_;
   Device* device_;
+  decltype(&ncclCommAbort) abort_ = ASSAY_LOADED(nccl, ncclCommAbort);
   ncclComm_t handle_ = nullptr;
 };
 
@@ -91,7 +108,7 @@ Library open_nccl(Setup& s) {
   if (is_shared)
     setenv("NCCL_HOSTID", fmt::format("{}-{}", host_name(), channel->rank()).c_str(), 0);
   int version = 0;
-  require_nccl(ncclGetVersion(&version), "to tell its version");
+  require_nccl(ASSAY_LOADED(nccl, ncclGetVersion)(&version), "to tell its version");
   return {std::bind_front(&NcclCommunicator::carry_out,
                           std::make_shared<NcclCommunicator>(channel, s.device())),
           true,

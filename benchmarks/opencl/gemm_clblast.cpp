@@ -1,5 +1,6 @@
 // CLBlast's gemm, as it is installed: with its own tuning database and no tuning run.
 #include "benchmarks/common/algorithms/gemm.hpp"
+#include "fixtures/device/shared_library.hpp"
 #include "fixtures/opencl/device.hpp"
 
 #include <clblast_c.h>  // after the header that sets the OpenCL version
@@ -8,8 +9,11 @@ namespace assay::gemm::clblast {
 
 template <class Real>
 Trial product(Setup& s) {
-  constexpr auto library_gemm =
-      std::get<(sizeof(Real) == 4 ? 0 : 1)>(std::pair(&CLBlastSgemm, &CLBlastDgemm));
+  using Gemm =
+      std::conditional_t<sizeof(Real) == 4, decltype(CLBlastSgemm), decltype(CLBlastDgemm)>;
+  static const auto library =
+      SharedLibrary::required("libclblast.so.1", "install CLBlast (package libclblast1)");
+  const auto library_gemm = library.find<Gemm>(sizeof(Real) == 4 ? "CLBlastSgemm" : "CLBlastDgemm");
   const Problem<Real> problem(s);
   const auto m = problem.state(s);
   const std::size_t padded = round_up(problem.n, 128);

@@ -86,6 +86,8 @@ int plan_and_run(Supervisor& supervisor, const Discovery& found, const Devices& 
   if (options.command == Command::list_knobs) return supervisor.print(knob_list(plan));
   if (options.devices.empty() && !options.health && !found.advice.empty())
     supervisor.note(found.advice);
+  if (options.devices.empty() && !options.health && !found.unusable.empty())
+    supervisor.note(join(found.problems, "; "));
   return supervisor.run(std::move(plan), problem);
 }
 

@@ -155,8 +155,9 @@ std::vector<Peer> Worker::open_peers(const std::map<std::size_t, std::string>& i
 // The next one of the same driver and kind, so that all the devices of a host form a ring.
 Device* Worker::open_second() {
   const DeviceInfo& own = device_->info();
+  const auto place = std::ranges::find(listed_, own.index, &DeviceInfo::index) - listed_.begin();
   for (std::size_t step = 1; step < listed_.size() && !second_; ++step) {
-    const DeviceInfo& other = listed_[(own.index + step) % listed_.size()];
+    const DeviceInfo& other = listed_[(place + step) % listed_.size()];
     if (other.platform == own.platform && other.kind == own.kind)
       second_ = open(other, device_->settings());
   }

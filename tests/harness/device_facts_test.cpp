@@ -72,9 +72,11 @@ TEST(DeviceFacts, TheLinkIsThatOfTheSlotAndNotOfABridgeInsideTheCard) {
 }
 
 #ifdef ASSAY_WITH_CUDA
-TEST(Toolkit, NamesACardThatItHasDropped) {
-  EXPECT_CONTAINS(cuda::why_too_old(35), "compute capability 3.5");
-  EXPECT_EQ(cuda::why_too_old(90) + cuda::why_too_old(990), "");
+TEST(Toolkit, NamesACardThatItDoesNotFit) {
+  EXPECT_CONTAINS(cuda::why_no_compiler(35), "has dropped compute capability 3.5");
+  EXPECT_CONTAINS(cuda::why_no_compiler(990), "too old for compute capability 99.0");
+  EXPECT_EQ(cuda::why_no_compiler(90), "");
+  EXPECT_EQ(cuda::compiler_options(93).front(), "--gpu-architecture=sm_90");
 }
 
 TEST(Toolkit, CompilesOnlyForTargetsThatItHas) {
