@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <csignal>
 #include <cstring>
 
 #include "analysis/case_name.hpp"
@@ -110,7 +111,8 @@ void Supervisor::allow_for_housekeeping() {
 }
 
 void Supervisor::interrupted(int signal) {
-  std::string reason = fmt::format("stopped by SIG{}", sigabbrev_np(signal));
+  const char* const name = signal == SIGINT ? "INT" : signal == SIGHUP ? "HUP" : "TERM";
+  std::string reason = fmt::format("stopped by SIG{}", name);
   const Blame blame = blame_for_exit(team().roster(), team().control().announce_exit());
   report_.update({.context = blame.lost.context()});
   report_.abandon(join_nonempty({reason, blame.row.message}, "; "));

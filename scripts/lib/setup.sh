@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
-# Sourced by scripts/run, scripts/test and .ci/run: installs what is missing, and builds.
+# Sourced by the scripts and .ci/run: installs what is missing, and builds.
 # Everything here prints to standard error, so that standard output is the program's alone.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build_dir=${ASSAY_BUILD_DIR:-$root/build}
+package_dir=$root/build-package
+python=$package_dir/python/bin/python
 
 say() { echo "assay: $*" >&2; }
 
@@ -19,7 +21,7 @@ has_header() {
 has_nvidia_opencl() { PATH=$PATH:/sbin ldconfig -p 2>/dev/null | grep 'libnvidia-opencl\.so\.1' >/dev/null; }
 
 has_opencl_driver() {
-  [[ -n ${OCL_ICD_FILENAMES:-}${OCL_ICD_VENDORS:-} ]] ||
+  [[ -n ${OCL_ICD_FILENAMES:-}${OCL_ICD_VENDORS:-} ]] || has_nvidia_opencl ||
     compgen -G "/etc/OpenCL/vendors/*.icd" >/dev/null ||
     compgen -G "${CONDA_PREFIX:-/nonexistent}/etc/OpenCL/vendors/*.icd" >/dev/null
 }
@@ -42,6 +44,7 @@ provides() {
     libgmock-dev) has_header gmock/gmock.h ;;
     libopenmpi-dev) has_command mpicxx && [[ -n $(mpicxx -show 2>/dev/null) ]] && echo '#include <mpi.h>' | mpicc -E -x c - >/dev/null 2>&1 ;;
     iproute2) PATH=$PATH:/usr/sbin has_command tc ;;
+    python3-venv) python3 -c 'import ensurepip' 2>/dev/null ;;
     openmpi-bin) has_command mpirun ;;
     *) has_command "$1" ;;
   esac
@@ -52,6 +55,7 @@ provides() {
   needed_to_run=(g++ cmake ninja-build libbenchmark-dev libfmt-dev libcli11-dev nlohmann-json3-dev
     libboost-dev opencl-clhpp-headers ocl-icd-opencl-dev pocl-opencl-icd)
   needed_to_test=("${needed_to_run[@]}" libgtest-dev libgmock-dev libopenmpi-dev openmpi-bin)
+  rattler=py-rattler==0.30.0 # installs from conda-forge where there is no conda
 }
 
 # install_missing REQUIRED... [-- OPTIONAL...]
@@ -89,7 +93,14 @@ install_missing() {
   fi
 }
 
-# Containers often have NVIDIA's OpenCL driver without the file that registers it.
+# install_from_pypi PACKAGE...: into the environment of $python.
+install_from_pypi() {
+  install_missing python3-venv
+  [[ -x ${python%/*}/pip ]] || python3 -m venv --clear "$package_dir/python"
+  "$python" -m pip install --quiet --disable-pip-version-check "$@" >&2
+}
+
+# assay finds NVIDIA's OpenCL driver without the file that registers it, but a reproducer does not.
 register_nvidia_opencl() {
   [[ -z ${OCL_ICD_FILENAMES:-}${OCL_ICD_VENDORS:-} ]] || return 0
   if has_nvidia_opencl && ! grep -qs nvidia /etc/OpenCL/vendors/*.icd; then
