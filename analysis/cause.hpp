@@ -14,6 +14,7 @@ enum class Cause {
   crash,        ///< of the worker that held the device
   hang,         ///< that worker stopped answering
   too_slow,     ///< it kept answering, but used up its time
+  busy,  ///< another program holds the device
   host,         ///< the host lacked memory, files, processes or room on a disk
   workload,     ///< the workload's own code is at fault
 };
@@ -22,7 +23,7 @@ enum class Party { device, driver, host, workload };
 
 constexpr Party party_of(Cause cause) {
   if (cause == Cause::wrong_answer || cause == Cause::hang) return Party::device;
-  if (cause == Cause::too_slow || cause == Cause::host) return Party::host;
+  if (cause == Cause::too_slow || cause == Cause::busy || cause == Cause::host) return Party::host;
   return cause == Cause::workload ? Party::workload : Party::driver;
 }
 

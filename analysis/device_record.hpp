@@ -47,7 +47,7 @@ struct DeviceRecord {
 
   const RecordedDevice& first() const { return *current.front(); }
   std::string name() const { return first().name(); }
-  /// "DEVICE (SELECTOR, ADDRESS)"
+  /// "DEVICE (SELECTOR, ADDRESS, UUID)"
   std::string label() const;
   bool is_cpu() const { return first().is_cpu(); }
   bool uses(std::string_view backend) const;

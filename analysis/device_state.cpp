@@ -153,6 +153,7 @@ void DeviceState::erase(std::initializer_list<const AnyField*> fields) {
 
 void DeviceState::put(const AnyField& field, FieldValue value) {
   erase({&field});
+  if (const auto* text = std::get_if<std::string>(&value); text && text->empty()) return;
   entries_.emplace_back(&field, std::move(value));
 }
 

@@ -71,6 +71,10 @@ std::string Platform::version() const {
   return label.substr(card.size() + title);
 }
 
+std::string whereabouts(const DeviceState& state) {
+  return join_nonempty({state[field::pci_address], state[field::uuid]}, ", ");
+}
+
 std::vector<std::string> hosts_of(const Run& run) {
   std::vector<std::string> hosts;
   hosts.reserve(run.ranks.size());

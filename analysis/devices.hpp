@@ -40,6 +40,9 @@ struct Platform {
   std::string version() const;
 };
 
+/// The PCI address and the UUID. A job's cuda:0 may be any card, so only these find it.
+std::string whereabouts(const DeviceState& state);
+
 /// Each rank's host. The second host of one name is "NAME #2".
 std::vector<std::string> hosts_of(const Run& run);
 /// Without that number.

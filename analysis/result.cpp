@@ -191,6 +191,18 @@ std::optional<double> numeric_fact(const Facts& facts, std::string_view key) {
   return parse_number(fact(facts, key));
 }
 
+std::string_view name_of(Check check) {
+  constexpr std::array<std::string_view, 4> names{"", "stress", "health", "passive"};
+  return names.at(static_cast<std::size_t>(check));
+}
+
+Check Run::check() const {
+  for (const Check one : {Check::burn_in, Check::health, Check::passive}) {
+    if (fact(context, "assay_check") == name_of(one)) return one;
+  }
+  return Check::none;
+}
+
 std::string Run::why_incomplete() const {
   if (fact(context, "assay_status") != "incomplete") return "";
   const std::string reason = fact(context, "assay_incomplete_reason");

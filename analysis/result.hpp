@@ -114,6 +114,10 @@ using Facts = std::map<std::string, std::string, std::less<>>;
 std::string fact(const Facts& facts, std::string_view key);
 std::optional<double> numeric_fact(const Facts& facts, std::string_view key);
 
+/// What kind of verdict a run was made for.
+enum class Check { none, burn_in, health, passive };
+std::string_view name_of(Check check);
+
 /// One process's results, or one MPI job's.
 struct Run {
   std::string path;
@@ -126,6 +130,7 @@ struct Run {
 
   /// False under --check-only, whose rows passed or failed but hold no measurement.
   bool is_timed() const { return fact(context, "assay_clock") != "none"; }
+  Check check() const;
   /// Whether the row ran with no other kernels, knobs or compiler options than assay's own.
   bool ran_as_shipped(const Result& row) const;
   /// Empty for a run that reached its end.

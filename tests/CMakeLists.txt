@@ -48,6 +48,14 @@ add_test(NAME FaultInjection.EachKindIsFoundAndPlaced
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fault_injection/measure.sh data $<TARGET_FILE:assay> 1 5
                  --stress=1ms --device=opencl --stress-memory=0.0001 --axis=rounds=2048
                  "--benchmark_filter=stability/(arithmetic|memory)")
+add_test(NAME Recipes.DrainTheRightHostsUnderSlurm
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mpi/hosts.sh with ${CMAKE_CURRENT_SOURCE_DIR}/recipes/slurm.sh
+                 ${PROJECT_BINARY_DIR})
+add_test(NAME Recipes.AlertsFireWhenTheyShould
+         COMMAND sh -c "command -v promtool || exit 77; promtool test rules alerts.yml"
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/recipes)
+set_tests_properties(Recipes.DrainTheRightHostsUnderSlurm Recipes.AlertsFireWhenTheyShould
+                     PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 assay_add_program(odd SOURCES end_to_end/actors/odd_workloads.cpp KERNELS end_to_end/actors/odd_workloads.cl)
 assay_compile_in_batches(odd_workloads)
 assay_tests(program_tests harness/*.cpp end_to_end/*.cpp compatibility/*.cpp)

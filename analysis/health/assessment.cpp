@@ -14,16 +14,18 @@
 namespace assay {
 namespace {
 
-constexpr std::array<DeviceRule*, 14> rules{
-    failed_cases,        raised_flags,    rising_counters, xid_events,   slowdown,
-    lowered_power_limit, narrow_bus,      nvlinks_down,    slow_cases,   starved_ranks,
-    another_program,     unfinished_runs, not_covered,     cases_not_run};
+constexpr std::array rules{
+    out_of_reach,    failed_cases,      raised_flags, recovery_asked_for,  rising_counters,
+    xid_events,      fabric_not_joined, slowdown,     lowered_power_limit, narrow_bus,
+    nvlinks_down,    troubled_past,     slow_cases,   starved_ranks,       another_program,
+    unfinished_runs, not_covered,       cases_not_run};
 
 /// What was left unjudged among like devices, for the notes.
 struct Gaps {
   std::set<Limit> without_basis, too_short;
   std::set<std::string_view> lone_cases, noisy_cases;
-  std::size_t compared = 0, untimed = 0, crowded = 0, shared = 0;
+  std::set<std::string> unread;
+  std::size_t compared = 0, tested = 0, untimed = 0, crowded = 0, shared = 0;
   bool has_specification_only = false;
 };
 
@@ -72,6 +74,9 @@ DeviceHealth examine(const DeviceRecord& device, const Peers& peers, Gaps& gaps)
   DeviceHealth health{&device};
   for (DeviceRule* rule : rules)
     std::ranges::move(rule(device, peers), std::back_inserter(health.findings));
+  for (Finding& finding : health.findings) {
+    if (peers.expectations->is_strict && finding.is_warning()) finding.verdict = Health::unhealthy;
+  }
   std::ranges::stable_sort(health.findings, is_graver);
   for (Finding& finding : health.findings) {
     finding.device = &device;
@@ -87,6 +92,8 @@ DeviceHealth examine(const DeviceRecord& device, const Peers& peers, Gaps& gaps)
   health.cases_passed = std::ranges::count_if(device.readings, &CaseReading::has_passed);
 
   survey_speeds(peers, health, gaps);
+  if (!device.readings.empty()) ++gaps.tested;
+  if (device.state.has(field::unread)) gaps.unread.insert(device.state[field::unread]);
   if (!any_source([](const RecordedDevice* one) { return one->run->is_timed(); })) ++gaps.untimed;
   if (any_source([](const RecordedDevice* one) { return one->is_short_of_cpus(); })) ++gaps.crowded;
   if (device.state.has(field::other_programs) || device.first().sharers() > 1) ++gaps.shared;
@@ -112,7 +119,7 @@ void say_what_was_not_judged(const Peers& peers, const Gaps& gaps, Assessment& a
                       "--size makes it longer",
                       unit_names(gaps.too_short)));
   if (gaps.compared == 0) {
-    note_if(gaps.untimed<peers.devices.size(), gaps.shared> 0
+    note_if(gaps.untimed<gaps.tested, gaps.shared> 0
                 ? "speed was not judged, since the device was shared"
                 : "speed was not judged, for want of a like device or a reference; "
                   "--expect gives one");
@@ -138,6 +145,8 @@ void say_what_was_not_judged(const Peers& peers, const Gaps& gaps, Assessment& a
                       count_of(gaps.noisy_cases.size(), "case")));
   note_if(peers.has_expected_results && peers.known_good.empty(),
           "the expected result has no such device");
+  for (const std::string& what : gaps.unread)
+    assessment.notes.push_back(fmt::format("{}: the driver did not tell {}.", model, what));
   if (!peers.devices.front()->state.has(field::sensors)) {
     assessment.notes.push_back(
         model + ": the result has no record of other programs or of most error counters.");

@@ -11,7 +11,7 @@ std::string_view name_of(Health health);
 int exit_status_for(Health health);
 
 /// In the order they are listed.
-enum class Trouble { absent, failed, faulty, link, incomplete, slow, skipped, missing, unjudged };
+enum class Trouble { absent, failed, faulty, link, host, incomplete, slow, skipped, missing, unjudged };
 std::string_view name_of(Trouble trouble);
 
 /// What a time is held against, from the weakest to the strongest.
@@ -55,6 +55,7 @@ struct Expectations {
   std::optional<double> threshold;  ///< how much slower than healthy a device may be
   std::size_t devices = 0;
   bool allow_missing = false;
+  bool is_strict = false;  ///< a warning counts as unhealthy
   std::vector<std::string> hosts;
 
   double case_threshold() const { return threshold.value_or(0.10); }

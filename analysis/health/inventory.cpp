@@ -39,6 +39,11 @@ void check_runs(const Expectations& wanted, Assessment& assessment) {
     const std::string why = run->why_incomplete();
     const std::string absent = fact(run->context, "assay_absent");
     if (!absent.empty()) add_absence(assessment, host, absent);
+    if (const std::string trouble = fact(run->context, "assay_host_trouble"); !trouble.empty()) {
+      assessment.other_findings.push_back({Health::unknown, Trouble::host, trouble, "the host, not a device", "mend that, and test again"});
+      assessment.other_findings.back().host = host;
+      if (devices[run] == 0) continue;  // they may all be there
+    }
     // A job ends as a whole, so no one rank is to blame.
     if (devices[run] == 0 ? absent.empty() : !why.empty() && !run->ranks.empty()) {
       Finding& finding = assessment.other_findings.emplace_back(Finding{

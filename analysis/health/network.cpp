@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "analysis/case_name.hpp"
 #include "analysis/health/assessment.hpp"
@@ -26,6 +27,21 @@ void add_link_finding(LinkFault fault, const std::string& case_name, Assessment&
                                        .rank = fault.rank,
                                        .peer = std::move(fault.peer),
                                        .peer_rank = fault.peer_rank});
+}
+
+// Says which cards the ranks of the findings from `first` on are.
+void name_cards(const Run& run, std::size_t first, Assessment& assessment) {
+  if (first == assessment.other_findings.size()) return;
+  std::map<std::size_t, std::string> cards;
+  for (const RecordedDevice& one : devices_of(run)) {
+    if (one.rank && !whereabouts(one.state).empty()) cards[*one.rank] = whereabouts(one.state);
+  }
+  for (Finding& finding : std::span(assessment.other_findings).subspan(first)) {
+    for (const auto rank : {finding.rank, finding.peer_rank}) {
+      if (rank && cards.contains(*rank))
+        append(finding.cause, "; ", fmt::format("rank {} is the card at {}", *rank, cards[*rank]));
+    }
+  }
 }
 
 void check_contact(const LostContact& lost, const std::vector<std::string>& hosts,
@@ -184,6 +200,7 @@ void examine_links(const Runs& expected, const Expectations& wanted, Assessment&
     const Run& run = *counted;
     const std::vector<std::string> hosts = hosts_of(run);
     const LostContact lost = LostContact::from(run.context);
+    const std::size_t first = assessment.other_findings.size();
     check_contact(lost, hosts, assessment);
     const double threshold = link_threshold_in(run, wanted.case_threshold());
     const bool is_crowded = threshold > wanted.case_threshold();
@@ -200,6 +217,7 @@ void examine_links(const Runs& expected, const Expectations& wanted, Assessment&
       if (row.measured() && (row.is_about_links() || row.role() == Role::parallel))
         check_against_expected(run, row, expected, wanted.case_threshold(), assessment);
     }
+    name_cards(run, first, assessment);
   }
   like_hosts.examine(wanted.case_threshold(), assessment);
   constexpr std::size_t most_remarks = 8;

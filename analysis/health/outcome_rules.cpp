@@ -32,6 +32,9 @@ Finding failure_of(const CaseReading& reading) {
   }
   if (reading.cause == Cause::too_slow)
     return finding(Health::unknown, "a time limit that is too short for it", "raise --timeout");
+  if (reading.cause == Cause::busy)
+    return finding(Health::unknown, "another program holds the device",
+                   "test again when it is idle");
   if (party == Party::host)
     return finding(Health::unknown, "the host, not the device", "mend that, and test again");
   if (party == Party::workload)
@@ -65,6 +68,16 @@ std::string why_cut_short(const DeviceRecord& device) {
 
 }  // namespace
 
+Findings out_of_reach(const DeviceRecord& device, const Peers& /*peers*/) {
+  if (device.state.has(field::unusable)) {
+    return {{Health::unhealthy, Trouble::faulty, device.state[field::unusable],
+             "the device or its driver", "look at the kernel's log, and restart the host"}};
+  }
+  if (!device.state.has(field::host_trouble)) return {};
+  return {{Health::unknown, Trouble::host, device.state[field::host_trouble],
+           "the host, not the device", "mend that, and test again"}};
+}
+
 Findings failed_cases(const DeviceRecord& device, const Peers& /*peers*/) {
   Findings findings;
   for (const CaseReading& reading : device.readings) {
@@ -81,7 +94,18 @@ Findings unfinished_runs(const DeviceRecord& device, const Peers& /*peers*/) {
         {Health::unknown, Trouble::incomplete, "the run ended early: " + why, "", "run it again"}};
   }
   const auto was_tried = [](const CaseReading& one) { return one.outcome != Outcome::skipped; };
-  if (std::ranges::any_of(device.readings, was_tried)) return {};
+  const DeviceState& state = device.state;
+  const bool is_explained = state.has(field::other_programs) || state.has(field::unusable) ||
+                            state.has(field::host_trouble);
+  if (is_explained || std::ranges::any_of(device.readings, was_tried)) return {};
+  if (device.first().run->check() == Check::passive) {
+    const auto is_counted = [](const auto& entry) {
+      return std::holds_alternative<Count>(entry.second);
+    };
+    if (std::ranges::any_of(state, is_counted)) return {};
+    return {{Health::unknown, Trouble::unjudged, "its driver keeps no counts of errors", "",
+             "run assay --health"}};
+  }
   return {{Health::unknown, Trouble::unjudged, "no case ran on it", "", "run assay --health"}};
 }
 
@@ -100,7 +124,9 @@ Findings cases_not_run(const DeviceRecord& device, const Peers& peers) {
     add(Trouble::skipped, reading.row->name,
         fmt::format("skipped, though {}: {}", who_has(others->second), reading.message));
   }
-  if (peers.expectations->allow_missing || !why_cut_short(device).empty()) return findings;
+  if (peers.expectations->allow_missing || device.readings.empty() ||
+      !why_cut_short(device).empty())
+    return findings;
   for (const auto& [backend, count] : peers.on_backend) {
     // A host whose OpenCL driver is not registered still looks healthy through CUDA.
     if (!device.uses(backend) && peers.on_host.size() > 1 && 2 * count >= peers.devices.size() &&
@@ -117,7 +143,8 @@ Findings cases_not_run(const DeviceRecord& device, const Peers& peers) {
 }
 
 Findings another_program(const DeviceRecord& device, const Peers& /*peers*/) {
-  if (!device.state.has(field::other_programs)) return {};
+  if (!device.state.has(field::other_programs) || device.first().run->check() == Check::passive)
+    return {};
   return {{Health::unknown, Trouble::unjudged,
            "another program is using the device: " + device.state[field::other_programs],
            "a job that is still running, or one that left a process behind",
@@ -125,7 +152,8 @@ Findings another_program(const DeviceRecord& device, const Peers& /*peers*/) {
 }
 
 Findings not_covered(const DeviceRecord& device, const Peers& peers) {
-  if (!peers.has_expected_results || peers.expectations->allow_missing) return {};
+  if (!peers.has_expected_results || peers.expectations->allow_missing || device.readings.empty())
+    return {};
   const auto is_probe = [](const CaseReading& one) { return one.probed().has_value(); };
   const auto has_probes = [&](const DeviceRecord* one) {
     return std::ranges::any_of(one->readings, is_probe);

@@ -9,9 +9,9 @@ namespace assay {
 using DeviceRule = Findings(const DeviceRecord& device, const Peers& peers);
 
 // outcome_rules.cpp
-DeviceRule failed_cases, unfinished_runs, cases_not_run, another_program, not_covered;
+DeviceRule out_of_reach, failed_cases, unfinished_runs, cases_not_run, another_program, not_covered;
 // counter_rules.cpp
-DeviceRule raised_flags, rising_counters, xid_events;
+DeviceRule raised_flags, rising_counters, recovery_asked_for, fabric_not_joined, troubled_past, xid_events;
 // setup_rules.cpp
 DeviceRule slowdown, lowered_power_limit, narrow_bus, nvlinks_down;
 // speed_rules.cpp

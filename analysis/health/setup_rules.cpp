@@ -125,6 +125,7 @@ Findings nvlinks_down(const DeviceRecord& device, const Peers& peers) {
     return {{Health::unhealthy, Trouble::faulty, "an NVLink went down during the run",
              "a failing link or switch", "drain and reset it, and look at nvidia-smi nvlink -s"}};
   }
+  if (device.state[field::partitioned]) return {};  // MIG turns them off
   const double up = device.state[field::nvlinks_up].value_or(0);
   const double all = device.state[field::nvlinks].value_or(0);
   const bool is_fault = is_below_normal(device, peers, field::nvlinks_up);

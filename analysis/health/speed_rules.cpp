@@ -130,7 +130,7 @@ bool seems_to_take_turns(const DeviceRecord& device, const std::vector<Compariso
   for (const Comparison& one : probes) {
     const std::pair part(one.reading->source->backend, one.reading->probed() == Limit::memory);
     timed.insert(part);
-    if (state.has(field::sensors)) timed.emplace(part.first, !part.second);
+    if (state[field::sensors] == "nvml") timed.emplace(part.first, !part.second);
     if (one.share_per_clock() < least_share_of_a_turn) return false;
     if (one.share_per_clock() <= most_share_of_a_turn) halved.insert(part);
   }

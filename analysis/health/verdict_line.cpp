@@ -35,14 +35,15 @@ std::string all_is_well(const Assessment& assessment) {
                             : timed < devices.size() ? fmt::format("speed judged on {} only", timed)
                             : has_gaps               ? "speed as it should be where judged"
                                                      : "speed as it should be";
+  const bool is_passive = std::ranges::all_of(devices, [](const DeviceHealth& one) { return one.record->readings.empty(); });
   const auto warnings = std::ranges::count_if(assessment.findings(), &Finding::is_warning);
   return join_nonempty(
       {fmt::format(
-           "{}: {} ({}) passed {}", is_judged ? "healthy" : "no fault found",
+           "{}: {} ({}) {}", is_judged ? "healthy" : "no fault found",
            count_of(devices.size(), "device"),
            models.size() == 1 ? cut_to(*models.begin(), 80) : count_of(models.size(), "model"),
-           count_of(passed, "case")),
-       speed, warnings > 0 ? count_of(warnings, "warning") : ""},
+           is_passive ? "read, and not tested" : "passed " + count_of(passed, "case")),
+       is_passive ? "" : speed, warnings > 0 ? count_of(warnings, "warning") : ""},
       "; ");
 }
 
@@ -52,7 +53,8 @@ std::string chief_reason(const Assessment& assessment, Health worst) {
   const Finding& chief = *findings.front();
   std::string where = chief.host;
   if (chief.device != nullptr) {
-    append(where, " ", chief.device->state[field::selector]);
+    const std::string card = replaced(whereabouts(chief.device->state), ",", "");
+    append(where, " ", card.empty() ? chief.device->state[field::selector] : card);
     const auto alike = std::ranges::count(assessment.devices, worst, &DeviceHealth::verdict);
     if (alike > 1) where = fmt::format("{} devices, such as {}", alike, where);
   }

@@ -319,7 +319,7 @@ Runs parse_results(std::string bytes, const std::string& path) {
         const std::vector<Result> earlier = read_cases(probes);
         run.cases.insert(run.cases.begin(), earlier.begin(), earlier.end());
       }
-      if (run.cases.empty() && run.why_incomplete().empty()) {
+      if (run.cases.empty() && run.why_incomplete().empty() && run.check() == Check::none) {
         throw UsageError("has no benchmarks; did the filter of that run match nothing?");
       }
       runs.push_back(std::move(run));

@@ -14,6 +14,8 @@ struct Discovery {
   std::vector<std::string> problems;
   /// Those of the problems in which a driver crashed or hung.
   std::vector<std::string> crashes;
+  /// One of them for which the host is to blame.
+  std::string host_trouble;
   /// Set when a card is present but a back end does not see it.
   std::string advice;
   /// Cards that a driver lists, and that its back end cannot use for want of the host's software.

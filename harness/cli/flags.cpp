@@ -34,7 +34,7 @@ constexpr const char* examples = R"(Examples:
 
 Exit status: 0 all that ran was correct; 1 a case failed or timed out, a rank was absent or far
 slower, or the results could not be written; 2 bad usage, no usable device, or a filter that matches
-nothing. With --health: 0 healthy; 1 unhealthy or missing; 2 bad usage; 3 could not be judged.)";
+nothing. With --health or --stress: 0 no fault; 1 unhealthy or missing; 2 bad usage; 3 not judged.)";
 
 /// What a value should have been. The flag's name is added on the way out.
 struct Expects {
@@ -210,11 +210,13 @@ void declare_own_flags(Flags& flags, Options& o, Switches& switches) {
               [&](Text t) { o.rated_watts = static_cast<double>(count_between(t, 1, 100'000)); });
 
   flags.group("Health");
-  flags.optional_value("--health", "Judge every device; --health=DURATION adds that much load",
+  flags.optional_value("--health", "Judge every GPU; =DURATION adds load, and =passive only reads",
                        [&](Text t) {
                          o.health = true;
-                         if (t != "true") o.health_seconds = positive_duration(t);
+                         o.is_passive = t == "passive";
+                         if (t != "true" && !o.is_passive) o.health_seconds = positive_duration(t);
                        });
+  flags.toggle("--strict", "Count a warning as unhealthy", o.judging.expectations.is_strict);
   flags.value("--expect", "PATH", "A known-good result to hold each device against", [&](Text t) {
     if (t.empty()) throw Expects{"a result file, or a folder of them"};
     switches.expected_paths.push_back(t);

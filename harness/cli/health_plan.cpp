@@ -5,10 +5,11 @@
 namespace assay {
 namespace {
 
-bool is_health_case(const Benchmark& benchmark, bool has_time, bool has_nvidia_card) {
+bool is_health_case(const Benchmark& benchmark, bool has_time, const CommonGround& team) {
+  if (benchmark.is_among_peers && !team.has_peers) return false;
   const InHealthCheck when = benchmark.in_health_check;
   return when == InHealthCheck::always || (when == InHealthCheck::given_time && has_time) ||
-         (when == InHealthCheck::on_nvidia && has_nvidia_card);
+         (when == InHealthCheck::on_nvidia && team.has_nvidia_card);
 }
 
 // The clock's gauge reads low in the cases that follow a hot one, and would excuse a loss there.
@@ -16,6 +17,14 @@ void put_coolest_first(std::vector<Case>& cases) {
   std::ranges::stable_sort(cases, {}, [](const Case& one) {
     return std::pair(one.benchmark->role == Role::stress, one.benchmark->rest_seconds);
   });
+}
+
+// Pinning and checking the usual size would take longer than all the other probes.
+void shorten_transfers(std::vector<Case>& cases) {
+  for (Case& one : cases) {
+    if (one.benchmark->role == Role::link)
+      one.point.front() = std::min<std::uint64_t>(one.point.front(), 32_Mi);
+  }
 }
 
 template <class OfBackend>
@@ -34,45 +43,34 @@ std::vector<DeviceInfo> health_device(std::vector<DeviceInfo> card) {
 }
 
 std::vector<Case> health_cases(const std::vector<Benchmark>& benchmarks, Selection selection,
-                               const Options& options, bool has_nvidia_card) {
+                               const Options& options, const CommonGround& team) {
   selection.is_stress.reset();
   std::vector<Case> cases = select_cases(benchmarks, selection);
   std::erase_if(cases, [&](const Case& one) {
-    return !is_health_case(*one.benchmark, options.health_seconds.has_value(), has_nvidia_card);
+    return !is_health_case(*one.benchmark, options.health_seconds.has_value(), team);
   });
   if (cases.empty()) {
     throw UsageError(
         "none of the selected cases is a probe of --health; assay --health "
         "--benchmark_list_tests lists them");
   }
-  // Pinning and checking the usual size would take longer than all the other probes.
-  for (Case& one : cases) {
-    if (one.benchmark->role == Role::link && !selection.axes.contains("bytes"))
-      one.point.front() = std::min<std::uint64_t>(one.point.front(), 32_Mi);
-  }
+  if (!selection.axes.contains("bytes")) shorten_transfers(cases);
   put_coolest_first(cases);
   return cases;
 }
 
-std::vector<Case> probes_before_stress(const std::vector<Benchmark>& benchmarks,
-                                       Selection selection, bool has_nvidia_card) {
+std::vector<Case> probes_beside_stress(const std::vector<Benchmark>& benchmarks,
+                                       Selection selection, const CommonGround& team) {
   selection.axes.clear();
   std::vector<Case> cases = select_cases(benchmarks, selection);
   std::erase_if(cases, [&](const Case& one) {
-    return one.benchmark->role != Role::ceiling ||
-           !is_health_case(*one.benchmark, /*has_time=*/false, has_nvidia_card);
+    return (one.benchmark->role != Role::ceiling && !one.benchmark->is_among_peers) ||
+           !is_health_case(*one.benchmark, /*has_time=*/false, team);
   });
   keep_first_backend(cases);
+  shorten_transfers(cases);
   put_coolest_first(cases);
   return cases;
-}
-
-std::string missing_gpu(const Discovery& found) {
-  const bool has_gpu = std::ranges::count(found.devices, DeviceKind::gpu, &DeviceInfo::kind) > 0;
-  if (has_gpu || (found.advice.empty() && found.crashes.empty())) return "";
-  return (found.crashes.empty() ? "NVIDIA's driver is loaded, but no GPU can be used: "
-                                : "a driver failed, and no GPU can be used: ") +
-         join(found.problems, "; ");
 }
 
 }  // namespace assay

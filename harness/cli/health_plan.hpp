@@ -12,14 +12,11 @@ std::vector<DeviceInfo> health_device(std::vector<DeviceInfo> card);
 
 /// The probes of speed and then the stability tests, among the cases that `selection` gives.
 std::vector<Case> health_cases(const std::vector<Benchmark>& benchmarks, Selection selection,
-                               const Options& options, bool has_nvidia_card);
+                               const Options& options, const CommonGround& team);
 
-/// The probes of memory's and each unit's speed that `selection` gives, on one back end. They come
-/// first, since straight after the tests a sound H100's memory reads 13% slow.
-std::vector<Case> probes_before_stress(const std::vector<Benchmark>& benchmarks,
-                                       Selection selection, bool has_nvidia_card);
-
-/// Why a host that should have a GPU has none to test; empty if it has, or never had one.
-std::string missing_gpu(const Discovery& found);
+/// The probes of memory, each unit and the links that `selection` gives, on one back end. Those of
+/// speed come first, since straight after the tests a sound H100's memory reads 13% slow.
+std::vector<Case> probes_beside_stress(const std::vector<Benchmark>& benchmarks,
+                                       Selection selection, const CommonGround& team);
 
 }  // namespace assay

@@ -12,6 +12,7 @@
 #include "base/errors.hpp"
 #include "harness/cli/flags.hpp"
 #include "harness/cli/output_paths.hpp"
+#include "harness/devices/host_trouble.hpp"
 
 namespace assay {
 namespace {
@@ -27,15 +28,16 @@ Command command_of(const Switches& switches, const Options& o) {
 }
 
 void apply_health(const Switches& switches, Options& o) {
-  if (!o.has_probes() && (!switches.expected_paths.empty() || o.expected_devices > 0))
-    throw UsageError("--expect and --expect-devices need --health or --stress");
+  if (!o.has_probes() && (!switches.expected_paths.empty() || o.expected_devices > 0 ||
+                          o.judging.expectations.is_strict))
+    throw UsageError("--expect, --expect-devices and --strict need --health or --stress");
   if (o.health && (o.stress_seconds || o.check_only)) {
     throw UsageError(
         "--health goes with neither --stress nor --check-only; --health=DURATION tests for longer");
   }
   if (o.health && o.command == Command::run && o.devices.empty()) o.wants_all_devices = true;
   if (o.reply.empty()) o.judging.expected = read_runs(switches.expected_paths);
-  if (o.has_probes()) o.judging.purpose = o.health ? Purpose::health_check : Purpose::burn_in;
+  o.judging.is_check = o.has_probes();
 }
 
 void apply_tuning(Options& o) {
@@ -90,6 +92,21 @@ void apply(const Switches& switches, Options& o) {
 
 }  // namespace
 
+Check Options::check() const {
+  if (health) return is_passive ? Check::passive : Check::health;
+  return stress_seconds ? Check::burn_in : Check::none;
+}
+
+double Options::seconds_left() const {
+  return started_at + timeout.value_or(usual_health_timeout) + health_seconds.value_or(0) -
+         awake_seconds();
+}
+
+double Options::housekeeping_seconds() const {
+  if (!health) return std::max(timeout.value_or(usual_timeout), 30.0);
+  return std::max(std::min(seconds_left(), timeout.value_or(usual_health_timeout)) / 2, 0.1);
+}
+
 Tuning Options::tuning_for(const std::string& case_name) const {
   const auto found = tuned.cases.find(case_name);
   if (found == tuned.cases.end()) return tuning;
@@ -120,7 +137,8 @@ std::vector<std::string> Options::build_options_for(const std::string& backend,
 }
 
 Options parse_options(const std::vector<std::string>& arguments, bool may_colour) {
-  Options options{.program = arguments.at(0), .file = {.syntax = Syntax::json}};
+  Options options{
+      .program = arguments.at(0), .started_at = awake_seconds(), .file = {.syntax = Syntax::json}};
   apply(read_flags(arguments, may_colour, options), options);
   return options;
 }

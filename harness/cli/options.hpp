@@ -28,6 +28,8 @@ struct Effort {
 
 /// Without --timeout, a case may go this long without finishing a batch of runs.
 inline constexpr double usual_timeout = 300;
+/// And --health may take this long in all, beside its DURATION.
+inline constexpr double usual_health_timeout = 30;
 
 enum class Command {
   run,
@@ -72,9 +74,11 @@ struct Options {
 
   Effort effort;
   std::optional<double> timeout;
+  double started_at = 0;
   std::optional<double> stress_seconds;
   std::optional<double> stress_memory_share;
   bool health = false;
+  bool is_passive = false;
   std::optional<double> health_seconds;
   Judging judging;
   std::size_t expected_devices = 0;
@@ -99,8 +103,15 @@ struct Options {
   double stability_seconds() const {
     return stress_seconds.value_or(health_seconds.value_or(0.01));
   }
-  /// The limit for what is no case's, such as listing or opening devices.
-  double housekeeping_seconds() const { return std::max(timeout.value_or(usual_timeout), 30.0); }
+  Check check() const;
+  /// What is left of --health's limit.
+  double seconds_left() const;
+  /// The limit for what is no case's, such as listing or opening devices. In --health it is every
+  /// request's, and leaves time to judge the other devices after one has hung.
+  double housekeeping_seconds() const;
+  double case_seconds() const {
+    return health ? housekeeping_seconds() : timeout.value_or(usual_timeout);
+  }
 };
 
 /// Also reads Google Benchmark's BENCHMARK_* variables. Throws UsageError. Without `may_colour`,

@@ -95,19 +95,18 @@ void keep_tunable_cases(Plan& plan) {
 }  // namespace
 
 Plan make_plan(const Options& options, const CommonGround& team,
-               const std::vector<DeviceInfo>& devices, const std::vector<Benchmark>& benchmarks,
-               bool has_nvidia_card) {
+               const std::vector<DeviceInfo>& devices, const std::vector<Benchmark>& benchmarks) {
   refuse_unknown_knobs(options.tuning, benchmarks);
   if (options.command == Command::run && !options.kernel_binaries.empty())
     require_binaries_folder(options.kernel_binaries);
   const SizeSet size = options.size.value_or(team.suits_large ? SizeSet::large : SizeSet::small);
   const Selection selection{team.backends, size, options.axes, options.filter};
   Plan plan{.size = size,
-            .cases = options.health ? health_cases(benchmarks, selection, options, has_nvidia_card)
+            .cases = options.health ? health_cases(benchmarks, selection, options, team)
                                     : cases_for(options, selection, benchmarks),
             .devices = devices};
   if (options.stress_seconds && options.command != Command::list_knobs) {
-    const std::vector<Case> probes = probes_before_stress(benchmarks, selection, has_nvidia_card);
+    const std::vector<Case> probes = probes_beside_stress(benchmarks, selection, team);
     plan.cases.insert(plan.cases.begin(), probes.begin(), probes.end());
   }
   if (options.command == Command::autotune) keep_tunable_cases(plan);

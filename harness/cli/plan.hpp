@@ -14,8 +14,6 @@ struct Plan {
   std::vector<std::string> warnings;
   /// What has gone wrong already, and fails the run.
   std::vector<std::string> faults;
-  /// For --health: why this rank runs on its CPU in place of a GPU.
-  std::string missing_gpu;
 };
 
 /// What the devices of all ranks can run.
@@ -24,12 +22,14 @@ struct CommonGround {
   std::vector<std::string> backends;
   /// Whether every rank's share of its device suits `--size=large`.
   bool suits_large = true;
+  bool has_nvidia_card = false;
+  /// Whether the ranks of any host have several devices.
+  bool has_peers = false;
 };
 
 /// The size and the cases follow from `team`, so they are the same on every rank. The cases
-/// point into `benchmarks`. `has_nvidia_card` is about any rank.
+/// point into `benchmarks`.
 Plan make_plan(const Options& options, const CommonGround& team,
-               const std::vector<DeviceInfo>& devices, const std::vector<Benchmark>& benchmarks,
-               bool has_nvidia_card = false);
+               const std::vector<DeviceInfo>& devices, const std::vector<Benchmark>& benchmarks);
 
 }  // namespace assay

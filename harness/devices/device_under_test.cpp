@@ -6,20 +6,21 @@
 #include "analysis/support/escape.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "fixtures/device/host.hpp"
+#include "harness/devices/host_trouble.hpp"
 
 namespace assay {
 
 DeviceUnderTest::DeviceUnderTest(Workers& workers, const DeviceInfo& device,
                                  DeviceSettings settings)
     : info(device),
-      monitor(find_sensors(device), {workers.options().energy, workers.options().rated_watts,
-                                     workers.options().has_probes(), !device.shares_host_memory}),
+      monitor(workers.sensors_of(device),
+              {workers.options().energy, workers.options().rated_watts,
+               workers.options().has_probes(), !device.shares_host_memory}),
       workers_(&workers),
       settings_(std::move(settings)),
       kernel_hash_(kernel_hash(settings_.edited_kernels)) {}
 
-std::string DeviceUnderTest::open(bool is_across_ranks) {
+std::optional<Failure> DeviceUnderTest::open(bool is_across_ranks) {
   // A channel is this rank's own, and no other process can talk through it.
   const bool is_local = is_across_ranks || options().in_process;
   if (worker_ && is_local == is_local_) return {};
@@ -27,21 +28,43 @@ std::string DeviceUnderTest::open(bool is_across_ranks) {
   if (exclusive_twin != nullptr) exclusive_twin->close();
   Reply reply;
   worker_ = workers_->open(info, settings_, is_local, reply);
-  if (!worker_) return reply.failure.message;
+  if (!worker_) {
+    check_the_host(reply.failure, info);
+    return reply.failure;
+  }
   is_local_ = is_local;
   opened_ = reply.as<Opened>();
   libraries_.merge(reply.libraries);
   return {};
 }
 
+void DeviceUnderTest::leave_alone(Failure why) {
+  close();
+  is_left_alone_ = true;
+  check_the_host(why, info);
+  if (why.cause == Cause::busy) return monitor.note_others(why.message);
+  // CUDA shows a process one MIG instance, and hides the other cards.
+  const bool is_its_own =
+      party_of(why.cause) != Party::host &&
+      !(why.cause == Cause::driver_error && monitor.state()[field::partitioned]);
+  why_left_alone_.set(is_its_own ? field::unusable : field::host_trouble, why.message);
+}
+
 Reply DeviceUnderTest::ask(const Request& request, std::shared_ptr<mpi::Channel> channel) {
   // A case that has used up its time can still be put away.
   const bool is_release = std::holds_alternative<request::Release>(request);
   if (is_release) seconds_left_ = std::max(seconds_left_, 1.0);
-  const double start = host_seconds();
+  const bool is_timed = std::holds_alternative<request::Time>(request) ||
+                        std::holds_alternative<request::Audit>(request);
+  const double start = awake_seconds();
+  const double suspended = suspended_seconds();
   Reply reply = worker_->ask(request, seconds_left_, std::move(channel));
+  // A time with a suspension in it is no time of the device's.
+  if (is_timed && !is_local_ && reply.outcome == Outcome::measured &&
+      suspended_seconds() > suspended)
+    reply = worker_->ask(request, seconds_left_);
   libraries_.merge(reply.libraries);
-  seconds_left_ -= host_seconds() - start;
+  seconds_left_ -= awake_seconds() - start;
   if (seconds_left_ < 0 && reply.outcome == Outcome::measured && !is_release) {
     reply = {Outcome::failed,
              {"timed out, though the device answers; raise --timeout", Cause::too_slow}};
@@ -49,7 +72,13 @@ Reply DeviceUnderTest::ask(const Request& request, std::shared_ptr<mpi::Channel>
   // In this process, closing a broken device could hang as well, and would not mend it.
   const bool is_spoilt =
       reply.has_lost_worker() || (reply.failure.cause == Cause::driver_error && !is_local_);
-  if (reply.outcome == Outcome::failed && is_spoilt) close();
+  if (reply.outcome != Outcome::failed) return reply;
+  if (is_spoilt) close();
+  check_the_host(reply.failure, info);
+  // Each further case would wait as long, and the other devices with it.
+  const Cause cause = reply.failure.cause;
+  if (options().health && (cause == Cause::hang || cause == Cause::too_slow) && !is_local_)
+    leave_alone();
   return reply;
 }
 
@@ -85,6 +114,7 @@ Facts DeviceUnderTest::context() const {
   state.set(field::kernel_hash, kernel_hash_);
   state.set(field::edited_kernels, options().kernels.names());
   state.merge(monitor.state(), /*is_later=*/true);
+  state.merge(why_left_alone_, /*is_later=*/true);
   return state.facts(info.backend + "_");
 }
 
@@ -93,7 +123,7 @@ DeviceUnderTest* device_of(DevicesUnderTest& devices, const std::string& backend
   return found == devices.end() ? nullptr : &found->second;
 }
 
-DevicesUnderTest open_devices(Workers& workers, const std::vector<DeviceInfo>& devices) {
+DevicesUnderTest watch_devices(Workers& workers, const std::vector<DeviceInfo>& devices) {
   const Options& options = workers.options();
   DevicesUnderTest all;
   for (const DeviceInfo& info : devices) {
@@ -102,21 +132,31 @@ DevicesUnderTest open_devices(Workers& workers, const std::vector<DeviceInfo>& d
         .binaries_folder = options.kernel_binaries,
         .uses_host_clock = options.uses_host_clock,
         .edited_kernels = options.kernels.edited};
-    DeviceUnderTest& device = all.try_emplace(info.backend, workers, info, settings).first->second;
-    std::string problem = device.open();
+    all.try_emplace(info.backend, workers, info, settings)
+        .first->second.monitor.look_before_opening();
+  }
+  return all;
+}
+
+void open_devices(DevicesUnderTest& devices) {
+  for (auto& [backend, device] : devices) {
+    if (device.is_left_alone()) continue;
+    std::optional<Failure> problem = device.open();
     // A card in exclusive-process mode admits one context at a time.
-    for (auto& [backend, other] : all) {
-      if (problem.empty() || &other == &device || !other.info.is_same_card(info)) continue;
+    for (auto& [other_backend, other] : devices) {
+      if (!problem || !other.is_open() || !other.info.is_same_card(device.info)) continue;
       device.exclusive_twin = &other;
       other.exclusive_twin = &device;
       problem = device.open();
     }
-    if (problem.empty()) continue;
-    throw UsageError(fmt::format("{} ({}) cannot be opened: {}; --list-devices shows the others",
-                                 info.selector(), info.name, problem));
+    if (!problem) continue;
+    if (!device.options().has_probes()) {
+      throw UsageError(fmt::format("{} ({}) cannot be opened: {}; --list-devices shows the others",
+                                   device.info.selector(), device.info.name, problem->message));
+    }
+    problem->message.insert(0, "it cannot be opened: ");
+    device.leave_alone(*problem);
   }
-  workers.dismiss_idle();
-  return all;
 }
 
 }  // namespace assay

@@ -14,14 +14,19 @@ class DeviceUnderTest {
  public:
   DeviceUnderTest(Workers& workers, const DeviceInfo& device, DeviceSettings settings);
 
-  /// Gives it a worker, unless it has one of that kind. Returns why it cannot, or nothing.
-  std::string open(bool is_across_ranks = false);
+  /// Gives it a worker, unless it has one of that kind. Returns why it cannot.
+  std::optional<Failure> open(bool is_across_ranks = false);
   void close() { worker_.reset(); }
   /// Before `close`, so that several workers end at once.
   void dismiss_worker() {
     if (worker_) worker_->dismiss();
   }
   bool is_open() const { return worker_ != nullptr; }
+
+  /// From now on it gets no context, memory or kernel, and is only read. Its state keeps the
+  /// reason.
+  void leave_alone(Failure why = {});
+  bool is_left_alone() const { return is_left_alone_; }
 
   /// The time that the requests from now on may take in all.
   void allow(double seconds) { seconds_left_ = seconds; }
@@ -65,6 +70,8 @@ class DeviceUnderTest {
   std::string kernel_hash_;
   std::unique_ptr<WorkerLink> worker_;
   bool is_local_ = false;
+  bool is_left_alone_ = false;
+  DeviceState why_left_alone_;
   Opened opened_;
   /// Of all its workers, since a driver loads some only when it needs them.
   std::set<std::string> libraries_;
@@ -77,7 +84,10 @@ using DevicesUnderTest = std::map<std::string, DeviceUnderTest>;
 /// Null if there is none.
 DeviceUnderTest* device_of(DevicesUnderTest& devices, const std::string& backend);
 
-/// Throws UsageError if one cannot be opened.
-DevicesUnderTest open_devices(Workers& workers, const std::vector<DeviceInfo>& devices);
+/// Reads their state, and opens none.
+DevicesUnderTest watch_devices(Workers& workers, const std::vector<DeviceInfo>& devices);
+/// Those that are not left alone. If one cannot be opened, a check leaves it alone, and any other
+/// run throws UsageError.
+void open_devices(DevicesUnderTest& devices);
 
 }  // namespace assay

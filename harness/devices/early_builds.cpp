@@ -25,8 +25,7 @@ class Backlog {
   Backlog(DeviceUnderTest& device, std::vector<Case> cases)
       : device_(&device),
         cases_(std::move(cases)),
-        patience_(std::min(device.options().timeout.value_or(usual_timeout), longest_early_build)) {
-  }
+        patience_(std::min(device.options().case_seconds(), longest_early_build)) {}
 
   /// It lists programs at once, and compiles only after `delay`.
   void work_off(std::chrono::milliseconds delay) {
@@ -140,7 +139,8 @@ std::vector<std::string> build_early(DevicesUnderTest& devices, const std::vecto
   std::vector<DeviceUnderTest*> served;
   for (auto& [backend, device] : devices) {
     // A CPU's driver does most of its compiling at the launch, and an FPGA's does none.
-    if (device.info.kind == DeviceKind::gpu && device.settings().binaries_folder.empty())
+    if (device.info.kind == DeviceKind::gpu && device.settings().binaries_folder.empty() &&
+        !device.is_left_alone())
       served.push_back(&device);
   }
   const std::size_t processes = std::min(cores, available_host_bytes() / bytes_of_a_builder);

@@ -13,6 +13,7 @@
 #include "analysis/support/child_process.hpp"
 #include "base/text.hpp"
 #include "fixtures/device/host.hpp"
+#include "harness/devices/host_trouble.hpp"
 #include "harness/report/result_file.hpp"
 #include "harness/worker/worker_main.hpp"
 
@@ -30,8 +31,10 @@ const char* phase_of(const Request& asked) {
   if (is(ListDevices())) return "listing";
   if (is(Open(), FindRoom(), request::Prepare(), ListPrograms())) return "set-up";
   if (is(BuildEarly())) return "build";
-  if (is(Conclude(), Check())) return "check";
+  if (is(Conclude(), request::Check())) return "check";
   if (is(Release())) return "release";
+  if (is(CountCards(), DescribeCard(), OpenSensors(), ReadSensors(), ReadState(), ReadOccupancy()))
+    return "query";
   return is(Record()) ? "recording" : "launch";
 }
 
@@ -70,7 +73,7 @@ class WorkerProcess final : public WorkerLink {
 
   ~WorkerProcess() override {
     dismiss();
-    if (process_) end(longest_worker_exit);
+    if (process_) end(time_to_exit());
   }
 
   void dismiss() override { shutdown(messages_.ours(), SHUT_WR); }
@@ -80,13 +83,16 @@ class WorkerProcess final : public WorkerLink {
       pass_on_output();
       last_words_.clear();
     }
+    if (const auto* open = std::get_if<request::Open>(&request))
+      holds_cpu_ = open->device.kind == DeviceKind::cpu;
     phase_ = phase_of(request);
     send_message(messages_.ours(), request);
   }
 
   Reply receive(double seconds) override {
-    const double deadline = host_seconds() + seconds;
+    const double deadline = awake_seconds() + seconds;
     const char* phase = phase_;
+    patience_ = seconds;
     while (process_) {
       std::array<pollfd, 2> waits{
           {{messages_.ours(), POLLIN}, {output_is_open_ ? output_.ours() : -1, POLLIN}}};
@@ -99,19 +105,39 @@ class WorkerProcess final : public WorkerLink {
         phase = *reply->is_building ? "build" : phase_;
       } else if (process_->has_ended()) {
         break;
-      } else if (host_seconds() > deadline) {
-        end(0);
-        return lost(
-            fmt::format("timed out during the {}; the device may hang, or raise --timeout", phase),
-            Cause::hang, phase);
+      } else if (awake_seconds() > deadline) {
+        return time_out(phase);
       }
     }
-    return lost(fmt::format("the worker {} during the {}",
-                            process_ ? end(longest_worker_exit) : "had ended", phase),
-                Cause::crash, phase);
+    const std::string how = process_ ? end(time_to_exit()) : "had ended";
+    // No driver sends these. The kernel does, for want of memory or past a limit on CPU time.
+    if (signal_ == SIGKILL || signal_ == SIGXCPU) {
+      return lost(fmt::format("the worker {} during the {}; the host may have run out of {}", how,
+                              phase, signal_ == SIGKILL ? "memory" : "CPU time for it"),
+                  Cause::host, phase);
+    }
+    return lost(fmt::format("the worker {} during the {}", how, phase), Cause::crash, phase);
   }
 
  private:
+  double time_to_exit() const { return std::clamp(patience_, 2.0, longest_worker_exit); }
+
+  // A GPU's driver spins while it waits, so a busy worker means progress only where the CPU does
+  // the work.
+  Reply time_out(const char* phase) {
+    const Activity seen = activity_of(process_->id());
+    end(0);
+    const auto late = [&](const char* why, Cause cause) {
+      return lost(fmt::format("timed out during the {}; {}", phase, why), cause, phase);
+    };
+    if (seen.is_stopped) return late("the worker was suspended", Cause::host);
+    if (seen.is_starved)
+      return late("the host gave the worker too little CPU; raise --timeout", Cause::too_slow);
+    if (seen.is_computing && (holds_cpu_ || std::string_view(phase) == "build"))
+      return late("the worker was still computing, so raise --timeout", Cause::too_slow);
+    return late("the device may hang, or raise --timeout", Cause::hang);
+  }
+
   void pass_on_output() {
     std::array<char, 1 << 16> bytes{};
     const ssize_t count = recv(output_.ours(), bytes.data(), bytes.size(), MSG_DONTWAIT);
@@ -124,8 +150,8 @@ class WorkerProcess final : public WorkerLink {
   }
 
   bool ends_within(double seconds) {
-    for (const double deadline = host_seconds() + seconds; !process_->has_ended(); usleep(1000)) {
-      if (host_seconds() > deadline) return false;
+    for (const double deadline = awake_seconds() + seconds; !process_->has_ended(); usleep(1000)) {
+      if (awake_seconds() > deadline) return false;
       pass_on_output();
     }
     return true;
@@ -136,9 +162,9 @@ class WorkerProcess final : public WorkerLink {
     const bool is_killed = !ends_within(seconds);
     if (is_killed) process_->signal(SIGKILL);
     std::string how = "stopped answering";
-    if (ends_within(longest_worker_exit)) {
+    if (ends_within(std::clamp(patience_ / 8, 1.0, longest_worker_exit))) {
       const ProcessEnd ending = process_->wait();
-      if (!is_killed) how = ending.description();
+      if (!is_killed) std::tie(how, signal_) = std::pair(ending.description(), ending.signal);
       process_.reset();
     } else {
       static_cast<void>(process_.release());  // it is stuck in the kernel, and a wait would be too
@@ -160,7 +186,23 @@ class WorkerProcess final : public WorkerLink {
   bool output_is_open_ = true;
   std::unique_ptr<ChildProcess> process_;
   const char* phase_ = "";
+  bool holds_cpu_ = false;
+  double patience_ = 0;  ///< of the last request
+  int signal_ = 0;       ///< that ended it, if not this process
   std::string last_words_;
+};
+
+/// Stands for one that the host would not start.
+class MissingWorker final : public WorkerLink {
+ public:
+  explicit MissingWorker(std::string why) : why_(std::move(why)) {}
+  void send(const Request& /*request*/, std::shared_ptr<mpi::Channel> /*channel*/) override {}
+  Reply receive(double /*seconds*/) override {
+    return {Outcome::failed, {why_, Cause::host, "start"}};
+  }
+
+ private:
+  std::string why_;
 };
 
 class LocalWorker final : public WorkerLink {
@@ -179,7 +221,13 @@ class LocalWorker final : public WorkerLink {
 
 }  // namespace
 
-std::unique_ptr<WorkerLink> start_worker_process() { return std::make_unique<WorkerProcess>(); }
+std::unique_ptr<WorkerLink> start_worker_process() {
+  try {
+    return std::make_unique<WorkerProcess>();
+  } catch (const std::exception& error) {
+    return std::make_unique<MissingWorker>(error.what());
+  }
+}
 std::unique_ptr<WorkerLink> start_local_worker(const Suite& suite) {
   return std::make_unique<LocalWorker>(suite);
 }

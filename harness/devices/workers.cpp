@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "harness/devices/host_trouble.hpp"
+#include "harness/devices/remote_sensors.hpp"
+
 namespace assay {
 namespace {
 
@@ -24,6 +27,24 @@ std::unique_ptr<WorkerLink> Workers::start(const std::string& backend, bool is_l
   return worker;
 }
 
+std::unique_ptr<WorkerLink> Workers::start_for_sensors() {
+  if (spare_.empty())
+    return options_->in_process ? start_local_worker(suite_) : start_worker_process();
+  auto worker = std::move(spare_.back());
+  spare_.pop_back();
+  return worker;
+}
+
+std::unique_ptr<Sensors> Workers::sensors_of(const DeviceInfo& device) {
+  if (device.kind == DeviceKind::cpu) return sysfs_sensors(device);
+  return remote_sensors(start_for_sensors(), device, *options_);
+}
+
+void Workers::dismiss_idle() {
+  idle_.clear();
+  spare_.clear();
+}
+
 Discovery Workers::discover() {
   Inventories inventories;
   for (const auto& backend : suite_.make_backends()) {
@@ -31,8 +52,12 @@ Discovery Workers::discover() {
     idle_[backend->name()] = start(backend->name(), options_->in_process);
   }
   std::vector<std::string> crashes;
+  std::string host_trouble;
+  const double deadline = awake_seconds() + options_->housekeeping_seconds();
   for (auto& [backend, inventory] : inventories) {
-    const Reply reply = idle_[backend]->receive(options_->housekeeping_seconds());
+    const Reply reply = idle_[backend]->receive(std::max(deadline - awake_seconds(), 0.2));
+    if (reply.outcome == Outcome::failed && party_of(reply.failure.cause) == Party::host)
+      host_trouble = backend + ": " + reply.failure.message;
     inventory = reply.as<Backend::Inventory>();
     if (reply.outcome != Outcome::measured) inventory.problem = reply.failure.message;
     if (reply.has_lost_worker()) crashes.push_back(backend + ": " + reply.failure.message);
@@ -40,6 +65,7 @@ Discovery Workers::discover() {
   }
   Discovery found = combine_inventories(inventories);
   found.crashes = crashes;
+  found.host_trouble = host_trouble;
   discovered_ = found.devices;
   return found;
 }

@@ -19,7 +19,12 @@ class Workers {
   /// The devices of that model and driver that it found.
   std::size_t count_like(const DeviceInfo& device) const;
   /// Ends those that `open` has not taken.
-  void dismiss_idle() { idle_.clear(); }
+  void dismiss_idle();
+
+  /// One that has loaded no back end. It may have been kept, with NVML started.
+  std::unique_ptr<WorkerLink> start_for_sensors();
+  void keep_for_sensors(std::unique_ptr<WorkerLink> worker) { spare_.push_back(std::move(worker)); }
+  std::unique_ptr<Sensors> sensors_of(const DeviceInfo& device);
 
   /// A worker that holds the device, and what it said; null if it could not open it.
   std::unique_ptr<WorkerLink> open(const DeviceInfo& device, const DeviceSettings& settings,
@@ -36,6 +41,7 @@ class Workers {
   Suite suite_;
   const Options* options_;
   std::map<std::string, std::unique_ptr<WorkerLink>> idle_;
+  std::vector<std::unique_ptr<WorkerLink>> spare_;
   std::vector<DeviceInfo> discovered_;
 };
 

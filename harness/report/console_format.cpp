@@ -82,8 +82,10 @@ class ConsoleFormat final : public Format {
     std::string text =
         printable(fmt::format("assay {} on {}, --size={}\n", fact(facts, "assay_version"),
                               fact(facts, "host_name"), fact(facts, "assay_size")));
+    if (fact(facts, "assay_check") == name_of(Check::passive)) return "";
     for (const auto& device : context.devices) text += device_banner(device);
     for (const auto& note : context.banner) text += printable(note) + "\n";
+    if (context.case_names.empty()) return text;
     return text + "\n" + painted(bold, line("Case", "Time", "Rate", "Peak", "Notes")) + "\n";
   }
 
@@ -108,7 +110,7 @@ class ConsoleFormat final : public Format {
     const bool is_clean = tally.failed + tally.faults == 0 && tally.incomplete_reason.empty();
     std::string count = "\n" + painted(is_clean ? bold : red, printable(tally.summary())) + "\n";
     if (tally.verdict.empty()) return count;
-    return count + "\n" + tally.overview +
+    return (is_clean && tally.measured + tally.skipped == 0 ? "" : count + "\n") + tally.overview +
            painted(tally.health == Health::healthy ? bold : red, tally.verdict) + "\n";
   }
 

@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "analysis/support/wording.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "fixtures/device/host.hpp"
@@ -38,7 +39,7 @@ void Report::write_file(const Action& action) {
 
 int Report::print(const std::string& text) {
   console_.show(text);
-  return exit_status();
+  return console_.has_failed() ? 1 : 0;
 }
 
 void Report::note(const std::string& text, const char* kind) {
@@ -69,13 +70,19 @@ void Report::withdraw() {
 
 void Report::begin(const Context& context) {
   const Lock lock(mutex_);
+  Facts earlier = std::move(context_.run.context);
   context_ = context;
+  context_.run.context.merge(earlier);
   context_.run.set_why_incomplete("the run has not ended, or was killed");
   tally_ = {.not_run = context.case_names.size(),
             .is_check_only = fact(context.run.context, "assay_clock") == "none"};
   start_ = host_seconds();
   phase_ = Phase::ended;  // unless the file can be started
-  if (file_) file_->rewrite(file_format_->head(context_), file_format_->tail(tally_));
+  const auto start_file = [&] {
+    file_->rewrite(file_format_->head(context_), file_format_->tail(tally_));
+  };
+  // A check's verdict is worth having without its file.
+  if (file_) judging_->is_check ? write_file(start_file) : start_file();
   if (display_->style.syntax != Syntax::json) console_.show(display_->head(context_));
   phase_ = Phase::running;
 }
@@ -208,15 +215,21 @@ void Report::end(const std::string& incomplete_reason) {
   context_.run.set_why_incomplete(incomplete_reason);
   tally_.seconds = host_seconds() - start_;
   if (console_.is_audible()) sum_up(context_.run, *judging_, tally_);
+  if (judging_->is_check) write_error_.clear();  // the last write is whole, so only it counts
   write_file([&] { file_->close(file_format_->head(context_), file_format_->tail(tally_)); });
+  if (judging_->is_check && (!write_error_.empty() || console_.has_failed())) {
+    append(context_.run.context["assay_host_trouble"], "; ",
+           write_error_.empty() ? "cannot write to standard output" : write_error_);
+    sum_up(context_.run, *judging_, tally_);
+  }
   if (display_->style.syntax == Syntax::json)
     console_.show(display_->head(context_) + held_display_);
   const bool has_table = before == Phase::running && display_->style.syntax == Syntax::console;
   if (has_table || display_->style.syntax == Syntax::json) console_.show(display_->tail(tally_));
   if (has_table) return;
   console_.tell(tally_.summary());
-  if (!console_.is_audible() || (judging_->purpose == Purpose::benchmark &&
-                                 (before != Phase::running || !tally_.has_findings)))
+  if (!console_.is_audible() ||
+      (!judging_->is_check && (before != Phase::running || !tally_.has_findings)))
     return;
   const std::string verdict = tally_.overview + tally_.verdict + "\n";
   if (display_->style.syntax == Syntax::console) return console_.show(verdict);
@@ -254,7 +267,7 @@ int Report::exit_status() const {
   const Lock lock(mutex_);
   Tally tally = tally_;
   tally.is_unwritten = console_.has_failed() || !write_error_.empty();
-  return exit_status_for(tally, judging_->purpose);
+  return exit_status_for(tally, *judging_);
 }
 
 }  // namespace assay

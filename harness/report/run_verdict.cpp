@@ -59,7 +59,7 @@ std::string worst_findings(const Assessment& assessment, std::size_t most) {
 void sum_up(Run& run, const Judging& judging, Tally& tally) {
   const Runs runs{run};
   const Assessment assessment = assess(runs, judging.expected, judging.expectations);
-  const bool in_full = judging.purpose != Purpose::benchmark;
+  const bool in_full = judging.is_check;
   tally.health = assessment.verdict();
   tally.verdict = assessment.line();
   tally.overview = headline_figures(runs) + (in_full ? speed_lines(assessment) : "") +
@@ -71,11 +71,11 @@ void sum_up(Run& run, const Judging& judging, Tally& tally) {
   run.context["assay_health"] = name_of(tally.health);
 }
 
-int exit_status_for(const Tally& tally, Purpose purpose) {
-  if (tally.is_unwritten) return 1;
-  if (purpose == Purpose::health_check) return exit_status_for(tally.health);
-  const bool is_unhealthy = purpose == Purpose::burn_in && tally.health == Health::unhealthy;
-  return tally.failed + tally.faults > 0 || is_unhealthy ? 1 : 0;
+int exit_status_for(const Tally& tally, const Judging& judging) {
+  if (judging.is_check)
+    return exit_status_for(
+        std::max(tally.health, tally.is_unwritten ? Health::unknown : Health::healthy));
+  return tally.is_unwritten || tally.failed + tally.faults > 0 ? 1 : 0;
 }
 
 }  // namespace assay

@@ -6,11 +6,9 @@
 
 namespace assay {
 
-/// What the user wants of a run.
-enum class Purpose { benchmark, burn_in, health_check };
-
 struct Judging {
-  Purpose purpose = Purpose::benchmark;
+  /// The run was made for its verdict, which then gives the exit status.
+  bool is_check = false;
   /// Known-good runs, from --expect.
   Runs expected;
   Expectations expectations;
@@ -19,6 +17,6 @@ struct Judging {
 /// Puts the verdict into the tally and into the run's context.
 void sum_up(Run& run, const Judging& judging, Tally& tally);
 
-int exit_status_for(const Tally& tally, Purpose purpose);
+int exit_status_for(const Tally& tally, const Judging& judging);
 
 }  // namespace assay

@@ -8,6 +8,7 @@
 #include "analysis/row_fields.hpp"
 #include "analysis/support/wording.hpp"
 #include "fixtures/device/host.hpp"
+#include "harness/devices/host_trouble.hpp"
 #include "harness/ranks/message.hpp"
 #include "harness/ranks/reducer.hpp"
 
@@ -16,7 +17,6 @@ namespace {
 
 constexpr double usual_share = 0.95;
 constexpr double quick_share = 0.25;
-constexpr double share_beside_others = 0.005;
 constexpr double share_of_host_memory = 0.05;
 // What each further process on a GPU takes for its contexts, which not every back end counts.
 constexpr double context_bytes = 1.25 * gibi;
@@ -88,7 +88,6 @@ double BurnIn::find_room() const {
 double BurnIn::share_to_fill() const {
   const DeviceUnderTest& device = *part_.device();
   if (options_->stress_memory_share) return *options_->stress_memory_share;
-  if (options_->health && device.monitor.has_seen_others()) return share_beside_others;
   const bool is_quick = options_->is_quick_check();
   const bool is_host_memory = device.info.shares_host_memory || device.info.kind == DeviceKind::cpu;
   if (is_host_memory) return share_of_host_memory * (is_quick ? quick_share : 1);
@@ -108,7 +107,7 @@ void BurnIn::prepare() {
   part_.prepare(static_cast<std::size_t>(bytes));
   if (part_.ask(request::BeginSeries())) return;
   // A test that could not start has shown nothing, so it is no skip.
-  if (part_.row.outcome == Outcome::skipped) part_.row.state(Cause::driver_error);
+  if (part_.row.outcome == Outcome::skipped) part_.row.state(Cause::host);
   part_.row.outcome = Outcome::failed;
   part_.row.message =
       fmt::format("could not start with {} of memory (--stress-memory sets the share): {}",
@@ -129,13 +128,13 @@ void BurnIn::record(const Figures& figures) {
 }
 
 double BurnIn::time_runs(std::size_t /*runs*/, const std::function<void()>& progressed) {
-  const double start = host_seconds();
+  const double start = awake_seconds();
   for (double left = is_sound() ? planned_seconds_ : 0; left > 0;) {
     progressed();
     if (const auto reply = part_.ask(request::Sustain{std::min(left, burn_in_stretch_seconds)}))
       record(reply->as<Figures>());
     const std::vector<Result> all = gather_values(*team_, part_.row);
-    seconds_ = team_->max(host_seconds() - start);
+    seconds_ = team_->max(awake_seconds() - start);
     left = team_->any(part_.is_active()) ? planned_seconds_ - seconds_ : 0;
     if (team_->is_lead()) tell_progress(all, seconds_);
   }

@@ -113,9 +113,10 @@ std::string export_kernels(const Discovery& found, Workers& workers) {
   for (const std::string& warning : plan.warnings) complain("warning: " + warning);
   std::map<std::string, Target> targets{{any_fpga().backend, fpga_target(options)}};
   if (!for_fpga) {
-    for (const auto& [backend, device] : open_devices(workers, plan.devices)) {
+    DevicesUnderTest opened = watch_devices(workers, plan.devices);
+    open_devices(opened);
+    for (const auto& [backend, device] : opened)
       targets[backend] = {device.info, device.build_options()};
-    }
   }
 
   Folder folder(options.export_kernels);

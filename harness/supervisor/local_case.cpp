@@ -73,7 +73,7 @@ void LocalCase::fail(const std::string& message, Cause cause) {
 // A host's first rank opens all its devices. The others let go of theirs, which may admit only
 // one context.
 void LocalCase::find_peers() {
-  const bool is_usable = device_ != nullptr && device_->loss.empty();
+  const bool is_usable = device_ != nullptr && device_->loss.empty() && !device_->is_left_alone();
   peers_ = team_->devices_of_host(is_usable ? device_->info.identity() : "");
   if (peers_.size() < 2 || peers_.begin()->first != team_->place().rank) peers_.clear();
   if (!team_->any(!peers_.empty()) || !peers_.empty() || device_ == nullptr) return;
@@ -85,16 +85,20 @@ void LocalCase::find_peers() {
 void LocalCase::open_device() {
   if (case_->benchmark->is_among_peers) find_peers();
   const bool is_across_ranks = case_->benchmark->is_across_ranks;
-  if (device_ != nullptr && device_->loss.empty()) {
-    const std::string problem = device_->open(is_across_ranks);
-    if (!problem.empty())
+  if (device_ != nullptr && device_->loss.empty() && !device_->is_left_alone()) {
+    if (const auto problem = device_->open(is_across_ranks)) {
       device_->loss = fmt::format("{} ({}) could not be opened again: {}", device_->info.selector(),
-                                  device_->info.name, problem);
+                                  device_->info.name, problem->message);
+      if (device_->options().has_probes()) device_->leave_alone({device_->loss, problem->cause});
+    }
   }
-  const bool is_lost = device_ != nullptr && !device_->loss.empty();
+  const bool is_lost = device_ != nullptr && (!device_->loss.empty() || device_->is_left_alone());
   const bool has_any_device = team_->any(device_ != nullptr && !is_lost);
   const bool cannot_run = is_lost && (is_across_ranks || !has_any_device);
-  if (cannot_run) note({Outcome::skipped, {"not run: the device could not be opened again"}});
+  if (cannot_run)
+    note({Outcome::skipped,
+          {device_->loss.empty() ? "not run: the device is left alone"
+                                 : "not run: the device could not be opened again"}});
   was_not_run = team_->any(cannot_run);
   if (is_lost) device_ = nullptr;
 }

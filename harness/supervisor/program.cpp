@@ -6,6 +6,7 @@
 
 #include "harness/cli/health_plan.hpp"
 #include "harness/cli/listings.hpp"
+#include "harness/devices/host_trouble.hpp"
 #include "harness/ranks/thread_team.hpp"
 #include "harness/supervisor/kernel_export.hpp"
 #include "harness/supervisor/supervisor.hpp"
@@ -56,23 +57,40 @@ std::string every_hosts_devices(Team& team, const Discovery& found) {
   return text;
 }
 
+bool is_check(const Options& options) {
+  return options.has_probes() && options.command == Command::run;
+}
+
 /// What one rank does once it knows its devices. `problem` says why it has none.
-int plan_and_run(Supervisor& supervisor, const Discovery& found, const Devices& card,
+int plan_and_run(Supervisor& supervisor, const Survey& survey, const Devices& card,
                  const std::string& problem) {
+  const Discovery& found = survey.found;
   Team& team = supervisor.team();
   const Options& options = supervisor.workers().options();
+  if (is_check(options)) supervisor.know(survey);
   const Devices devices = options.health ? health_device(card) : card;
   const TeamDevices team_devices = supervisor.enrol(devices, problem, !found.crashes.empty());
   if (options.command == Command::list_devices)
     return supervisor.print(every_hosts_devices(team, found));
 
-  const bool has_nvidia_card = team.any(!devices.empty() && devices.front().compute_capability > 0);
+  const bool is_only_read =
+      !devices.empty() &&
+      (options.is_passive || survey.unlisted.contains(devices.front().pci_address));
+  const CommonGround common{
+      .backends = team_devices.backends,
+      .suits_large = team_devices.suits_large,
+      .has_nvidia_card = team.any(!devices.empty() && devices.front().compute_capability > 0),
+      .has_peers =
+          options.has_probes() &&
+          team.any(team.devices_of_host(devices.empty() ? "" : devices.front().identity()).size() >
+                   1)};
   Plan plan;
-  team.together([&] {
-    plan = make_plan(options, {team_devices.backends, team_devices.suits_large}, devices,
-                     supervisor.workers().suite().benchmarks(), has_nvidia_card);
-  });
-  if (options.health && options.devices.empty()) plan.missing_gpu = missing_gpu(found);
+  if (team.any(!devices.empty() && !is_only_read)) {
+    team.together([&] {
+      plan = make_plan(options, common, devices, supervisor.workers().suite().benchmarks());
+    });
+  }
+  if (is_only_read) plan.devices = devices;
   require_same(team, case_list(plan.cases), "its cases differ");
   for (const std::string& warning : plan.warnings) supervisor.note(warning, "warning");
   // A crash has cost the run nothing if the user chose the devices that it does have.
@@ -92,16 +110,16 @@ int plan_and_run(Supervisor& supervisor, const Discovery& found, const Devices& 
 }
 
 /// Each card gets a rank of a team of threads, and the calling thread is its lead.
-int run_cards_at_once(Supervisor& lead, const Discovery& found, const std::vector<Devices>& cards) {
+int run_cards_at_once(Supervisor& lead, const Survey& survey, const std::vector<Devices>& cards) {
   ThreadTeam threads(cards.size());
   const auto take_part = [&](std::size_t rank) {
     ThreadRank member(threads, rank);
     Team team(member, member);
     return exit_status_after(team, [&] {
       if (rank == 0)
-        return lead.with_team(team, [&] { return plan_and_run(lead, found, cards[0], ""); });
+        return lead.with_team(team, [&] { return plan_and_run(lead, survey, cards[0], ""); });
       Supervisor supervisor(lead.workers().options(), lead.workers().suite(), team);
-      return plan_and_run(supervisor, found, cards[rank], "");
+      return plan_and_run(supervisor, survey, cards[rank], "");
     });
   };
   std::vector<std::jthread> others;
@@ -127,8 +145,9 @@ int carry_out(Supervisor& supervisor) {
         [&] { refuse_to_tune_several(team.place().size > 1 || options.wants_all_devices); });
   if (options.command == Command::run) supervisor.claim_output();
 
-  const std::jthread early_start = options.health ? std::jthread(start_nvml) : std::jthread();
-  const Discovery found = supervisor.workers().discover();
+  const Survey survey = is_check(options) ? survey_cards(supervisor.workers())
+                                          : Survey{supervisor.workers().discover()};
+  const Discovery& found = survey.found;
   if (options.command == Command::export_kernels) {
     supervisor.allow_any_time();
     std::string summary;
@@ -150,9 +169,25 @@ int carry_out(Supervisor& supervisor) {
   });
   if (options.command == Command::autotune) refuse_to_tune_several(cards.size() > 1);
   if (cards.size() > 1 || (options.wants_all_devices && !cards.empty() && !team.place().is_job)) {
-    return run_cards_at_once(supervisor, found, cards);
+    return run_cards_at_once(supervisor, survey, cards);
   }
-  return plan_and_run(supervisor, found, cards.empty() ? Devices() : cards.front(), problem);
+  return plan_and_run(supervisor, survey, cards.empty() ? Devices() : cards.front(), problem);
+}
+
+// A device's failures come as replies, so what is thrown here is the host's.
+int supervise(const Options& options, const Suite& suite, Team& team) {
+  const bool blames_the_host = is_check(options) && !team.place().is_launched;
+  std::optional<Supervisor> supervisor;
+  try {
+    return carry_out(supervisor.emplace(options, suite, team));
+  } catch (const std::exception& error) {
+    if (!blames_the_host || exit_status_of(error) != 1 ||
+        dynamic_cast<const SharedError*>(&error) != nullptr)
+      return exit_status_after(team, []() -> int { throw; });
+    if (supervisor) return supervisor->give_up(error.what());
+    complain(join_nonempty({tight_limit(), error.what()}, ": "));
+    return exit_status_for(Health::unknown);
+  }
 }
 
 /// A job that cannot start ends with the exit status that this returns.
@@ -192,11 +227,10 @@ int run_program(const std::vector<std::string>& arguments, const Suite& suite,
     team.together([&] { options = parse_options(arguments, /*may_colour=*/!team.place().is_job); });
     require_same(team,
                  fmt::format("{} {} {} {} {} {}", ASSAY_VERSION, static_cast<int>(options.command),
-                             options.stress_seconds.has_value(), options.check_only, options.health,
-                             options.health_seconds.value_or(0)),
+                             options.stress_seconds.has_value(), options.check_only,
+                             static_cast<int>(options.check()), options.health_seconds.value_or(0)),
                  "its release or its command differs");
-    Supervisor supervisor(options, suite, team);
-    return exit_status_after(team, [&] { return carry_out(supervisor); });
+    return supervise(options, suite, team);
   });
 }
 

@@ -14,6 +14,7 @@ Run describe_command(const Options& options, const Team& team) {
   run.context.insert({{"assay_schema", "1"},
                       {"assay_version", ASSAY_VERSION},
                       {"assay_command_line", options.command_line}});
+  if (options.has_probes()) run.context["assay_check"] = name_of(options.check());
   if (options.stress_seconds)
     run.context["assay_stress_seconds"] = fmt::format("{}", *options.stress_seconds);
   if (options.expected_devices > 0)
@@ -23,11 +24,11 @@ Run describe_command(const Options& options, const Team& team) {
   return run;
 }
 
-Run describe_absence(const std::string& reasons) {
+Run describe_trouble(const char* key, const std::string& reasons) {
   std::string line;
   for (const std::string& part : split(reasons, '\n'))
     append(line, line.ends_with(':') ? " " : "; ", trimmed(part));
-  return {.context = {{"assay_absent", line}}};
+  return line.empty() ? Run() : Run{.context = {{key, line}}};
 }
 
 Facts describe_placement(const std::vector<DeviceInfo>& devices, Team& team, Workers& workers) {
@@ -55,16 +56,11 @@ Run describe_devices(Facts own, Team& team) {
   return run;
 }
 
-Context opening_context(const Options& options, const Plan& plan, Facts own, Team& team,
-                        const std::string& absentees) {
+Context opening_context(const Options& options, const Plan& plan, Facts own, Team& team) {
   Context context{.run = describe_command(options, team), .devices = plan.devices};
   Run devices = describe_devices(std::move(own), team);
   context.run.context.merge(devices.context);
   context.run.context["assay_size"] = to_string(plan.size);
-  if (options.health) {
-    const std::string absent = join_nonempty({team.digest(plan.missing_gpu), absentees}, "\n");
-    if (!absent.empty()) context.run.context.merge(describe_absence(absent).context);
-  }
   context.run.ranks = std::move(devices.ranks);
   if (team.is_lead() && team.place().is_job) context.banner = team.roster().banner();
   if (!options.kernels.edited.empty()) context.banner.push_back(options.kernels.remark());

@@ -12,6 +12,7 @@
 #include "harness/cli/case_folders.hpp"
 #include "harness/cli/rerun.hpp"
 #include "harness/devices/early_builds.hpp"
+#include "harness/devices/host_trouble.hpp"
 #include "harness/ranks/blame.hpp"
 #include "harness/ranks/placement.hpp"
 #include "harness/supervisor/benchmark_runner.hpp"
@@ -34,7 +35,7 @@ Supervisor::Supervisor(const Options& options, const Suite& suite, Team& team)
       team_(&team),
       report_(options.display, options.file, options.out_path, options.judging, team.is_lead()),
       watchdog_({.interrupted = [this](int signal) { interrupted(signal); },
-                 .expired = [this] { expired(); }},
+                 .expired = [this] { return expired(); }},
                 team.place().owns_process),
       workers_(suite, options) {
   allow_for_housekeeping();
@@ -50,15 +51,33 @@ void Supervisor::claim_output() {
   team().together([&] { report_.claim_output(describe_command(*options_, team())); });
 }
 
+void Supervisor::record_trouble(const std::string& absentees) {
+  if (survey_ == nullptr) return;
+  report_.update(describe_trouble(
+      "assay_absent", join_nonempty({team().digest(survey_->absent), absentees}, "\n")));
+  report_.update(describe_trouble("assay_host_trouble", team().digest(survey_->host_trouble)));
+}
+
+int Supervisor::give_up(const std::string& trouble) {
+  report_.update(
+      describe_trouble("assay_host_trouble", join_nonempty({tight_limit(), trouble}, "\n")));
+  report_.abandon(trouble);
+  return report_.exit_status();
+}
+
 TeamDevices Supervisor::enrol(const std::vector<DeviceInfo>& devices, const std::string& problem,
                               bool has_driver_failed) {
   try {
     return team().enrol(devices, problem);
   } catch (const SharedError& error) {
-    if (options_->health && options_->command == Command::run) {
-      report_.update(describe_absence(error.what()));
-      report_.abandon("no device could be used");
-      throw SharedError(error.what(), exit_status_for(Health::unhealthy));
+    if (survey_ != nullptr &&
+        (options_->health || !survey_->absent.empty() || !survey_->host_trouble.empty())) {
+      const bool is_expected = !options_->devices.empty() || options_->expected_devices > 0 ||
+                               !options_->judging.expected.empty();
+      record_trouble(is_expected && survey_->host_trouble.empty() ? error.what() : "");
+      report_.abandon(is_expected || !survey_->absent.empty() ? "no device could be used"
+                                                              : "no GPU was found");
+      throw SharedError(error.what(), team_status());
     }
     if (team().any(has_driver_failed) && options_->command == Command::run)
       report_.abandon("no device could be used");
@@ -79,12 +98,19 @@ int Supervisor::run(Plan plan, const std::string& problem) {
   placement_ = describe_placement(plan_.devices, team(), workers_);
   begin_report();
   compile_ahead();
-  std::vector<Case> timed = plan_.cases;
-  std::vector<Case> stressed = plan_.cases;
-  std::erase_if(timed, [](const Case& one) { return one.benchmark->role == Role::stress; });
-  std::erase_if(stressed, [](const Case& one) { return one.benchmark->role != Role::stress; });
-  measure(timed, options_->effort);
-  measure(stressed, {.runs = 1});
+  const auto measure_those = [&](const Effort& effort, const auto& is_wanted) {
+    std::vector<Case> cases = plan_.cases;
+    std::erase_if(cases, [&](const Case& one) { return !is_wanted(*one.benchmark); });
+    measure(cases, effort);
+  };
+  // The links come last in a check, since a host's ranks give their devices up for them.
+  const auto is_last = [&](const Benchmark& one) {
+    return options_->has_probes() && one.is_among_peers;
+  };
+  measure_those(options_->effort,
+                [&](const Benchmark& one) { return one.role != Role::stress && !is_last(one); });
+  measure_those({.runs = 1}, [](const Benchmark& one) { return one.role == Role::stress; });
+  measure_those(options_->effort, is_last);
   return finish();
 }
 
@@ -94,15 +120,17 @@ int Supervisor::print(const std::string& text) {
 }
 
 void Supervisor::allow(double seconds) {
-  watchdog_.arm(seconds + team().control().grace_seconds());
+  const bool has_limit = options_->health && options_->command == Command::run;
+  watchdog_.arm((has_limit ? options_->seconds_left() : seconds) +
+                team().control().grace_seconds());
 }
 
 void Supervisor::allow_case(double seconds, const Case& which) {
   is_timing_links_ = which.benchmark->is_about_links();
   for (auto& [backend, device] : devices_) device.allow(seconds);
   // A worker that takes too long costs one case. The watchdog ends the run, so it waits longer.
-  const bool has_worker = !options_->in_process && !which.benchmark->is_across_ranks;
-  allow(has_worker ? 1.1 * seconds + longest_worker_exit + 2 : seconds);
+  has_worker_ = !options_->in_process && !which.benchmark->is_across_ranks;
+  allow(has_worker_ ? 1.1 * seconds + longest_worker_exit + 2 : seconds);
 }
 
 // Enough for a worker to end, and for each back end's next one to list its devices and open one.
@@ -118,8 +146,11 @@ void Supervisor::interrupted(int signal) {
   report_.abandon(join_nonempty({reason, blame.row.message}, "; "));
 }
 
-void Supervisor::expired() {
-  if (team().is_lead()) {
+int Supervisor::expired() {
+  // A worker that hangs has been found before this, so --health has only been too slow.
+  if (options_->health && has_worker_ && !team().place().is_launched) {
+    report_.abandon("its time ran out; raise --timeout");
+  } else if (team().is_lead()) {
     Blame blame;
     if (team().place().is_job) {
       blame = blame_for_timeout(team().roster(), std::string(backend_of(report_.running_case())),
@@ -130,7 +161,9 @@ void Supervisor::expired() {
   } else {
     complain(team().name(0) + " does not answer; the result file has the finished cases");
   }
-  team().control().abort(1);
+  const int status = options_->has_probes() && team().is_lead() ? report_.exit_status() : 1;
+  team().control().abort(status);
+  return status;
 }
 
 void Supervisor::report_failed_meeting(const mpi::RollAnswers& answers) {
@@ -143,24 +176,33 @@ void Supervisor::report_failed_meeting(const mpi::RollAnswers& answers) {
       join_nonempty({"the ranks cannot all reach each other", blame.row.message}, ": "));
 }
 
+void Supervisor::leave_alone_if_need_be(DeviceUnderTest& device) const {
+  if (survey_ == nullptr) return;
+  if (const auto found = survey_->unlisted.find(device.info.pci_address);
+      found != survey_->unlisted.end())
+    return device.leave_alone(found->second);
+  const bool is_anothers = options_->health && device.monitor.has_seen_others();
+  if (options_->is_passive || is_anothers || device.monitor.state().has(field::unusable))
+    device.leave_alone();
+}
+
 void Supervisor::open(std::string problem) {
   const bool is_tried = !plan_.devices.empty();
-  // Every rank looks before any opens its device, which may be the same one.
-  std::map<std::string, std::string> others;
-  for (const DeviceInfo& info : plan_.devices)
-    others[info.backend] = others_before_opening(find_sensors(info)->occupancy());
+  if (problem.empty()) devices_ = watch_devices(workers_, plan_.devices);
+  for (auto& [backend, device] : devices_) leave_alone_if_need_be(device);
+  // Every rank has looked before any opens its device, which may be the same one.
   team().agree(Outcome::measured);
   if (problem.empty()) {
-    problem = plan_.devices.empty()
-                  ? "no device of the selected cases' back end"
-                  : usage_error_of([&] { devices_ = open_devices(workers_, plan_.devices); });
+    problem = devices_.empty() ? "no device of the selected cases' back end"
+                               : usage_error_of([&] { open_devices(devices_); });
   }
+  workers_.dismiss_idle();
+  if (!problem.empty()) devices_.clear();
   if (devices_.empty()) plan_.devices.clear();
   team_devices_ = enrol(plan_.devices, problem, is_tried && devices_.empty());
-  for (auto& [backend, device] : devices_) {
-    device.sharers = team_devices_.sharers.at(backend);
-    device.monitor.note_others(others[backend]);
-  }
+  for (auto& [backend, device] : devices_) device.sharers = team_devices_.sharers.at(backend);
+  const auto can_be_loaded = [](const auto& entry) { return !entry.second.is_left_alone(); };
+  if (!team().any(std::ranges::any_of(devices_, can_be_loaded))) return plan_.cases.clear();
 
   const auto& backends = team_devices_.backends;
   const auto has_no_device = [&](const Case& one) {
@@ -178,8 +220,9 @@ void Supervisor::open(std::string problem) {
 }
 
 void Supervisor::begin_report() {
-  const Context context = opening_context(*options_, plan_, own_device_facts(placement_, devices_),
-                                          team(), team_devices_.absentees);
+  const Context context =
+      opening_context(*options_, plan_, own_device_facts(placement_, devices_), team());
+  record_trouble(options_->health ? team_devices_.absentees : "");
   team().together([&] { report_.begin(context); });
   if (!team_devices_.absentees.empty()) report_.fault(team_devices_.absentees);
   for (const auto& text : plan_.faults) report_.fault(text, /*costs_cases=*/true);
@@ -193,8 +236,9 @@ void Supervisor::begin_report() {
 void Supervisor::note_sensors() {
   for (const auto& backend : team_devices_.backends) {
     const DeviceUnderTest* device = device_of(devices_, backend);
-    const std::string text =
-        team().digest(device != nullptr ? join(device->monitor.notes(), "; ") : "", backend);
+    const std::string text = team().digest(
+        device != nullptr && !device->is_left_alone() ? join(device->monitor.notes(), "; ") : "",
+        backend);
     if (!text.empty()) note(fmt::format("{}: {}", backend, text));
   }
 }
@@ -245,15 +289,14 @@ void Supervisor::measure(const std::vector<Case>& cases, const Effort& effort) {
                 [&](const Job& job) {
                   running = &job.measurement->which();
                   report_.starting(job.measurement->row());
-                  allow_case(options_->timeout.value_or(usual_timeout), *running);
+                  allow_case(options_->case_seconds(), *running);
                 },
             .progressed =
                 [&] {
                   // A burn-in lasts as long as it was asked to, whatever the limit.
                   const bool is_burn_in = running->benchmark->role == Role::stress;
-                  if (!options_->timeout || is_burn_in)
-                    allow_case(options_->timeout.value_or(usual_timeout) + burn_in_stretch_seconds,
-                               *running);
+                  if (!options_->timeout || is_burn_in || options_->health)
+                    allow_case(options_->case_seconds() + burn_in_stretch_seconds, *running);
                 },
             .repeated = [&](const Job& job,
                             const Result& row) { report_.keep(job.measurement->so_far(), row); },
@@ -262,7 +305,7 @@ void Supervisor::measure(const std::vector<Case>& cases, const Effort& effort) {
                   add(job.measurement->which(), std::move(report));
                   // With interleaving, another case may be in the middle of its repetitions.
                   if (running != &job.measurement->which())
-                    allow_case(options_->timeout.value_or(usual_timeout), *running);
+                    allow_case(options_->case_seconds(), *running);
                 }});
 }
 
@@ -292,6 +335,7 @@ void Supervisor::look_for_others(const Case& which) {
   const bool keeps_to_its_own = options_->has_probes();
   if (device == nullptr || (team().place().is_job && !keeps_to_its_own)) return;
   device->monitor.look_for_others(device->sharers * devices_.size());
+  if (!device->is_left_alone()) leave_alone_if_need_be(*device);
 }
 
 void Supervisor::write_reproducers(const Case& which) {
@@ -319,14 +363,23 @@ void Supervisor::tell_news() {
 int Supervisor::finish() {
   for (auto& [backend, device] : devices_) device.monitor.recount();
   report_.update(describe_devices(own_device_facts(placement_, devices_), team()));
+  // A busy host may keep a thread waiting for a second. The device has cooled after more.
+  if (const double pause = team().max(longest_suspension());
+      pause >= 1.5 && options_->has_probes() && !plan_.cases.empty())
+    report_.update(describe_trouble("assay_host_trouble",
+                                    fmt::format("the run was suspended for {:.0f} s", pause)));
   if (team().is_lead()) allow_any_time();
   report_.finish();
   allow_for_housekeeping();
   for (auto& [backend, device] : devices_) device.dismiss_worker();
   devices_.clear();  // a driver can hang here too
-  // Only the lead has the verdict of --health.
+  return team_status();
+}
+
+// Only the lead has the verdict of a check.
+int Supervisor::team_status() {
   return static_cast<int>(
-      team().max(options_->health && !team().is_lead() ? 0 : report_.exit_status()));
+      team().max(options_->has_probes() && !team().is_lead() ? 0 : report_.exit_status()));
 }
 
 }  // namespace assay

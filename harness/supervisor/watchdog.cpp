@@ -3,7 +3,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "fixtures/device/host.hpp"
+#include "harness/devices/host_trouble.hpp"
 
 namespace assay {
 namespace {
@@ -31,6 +31,7 @@ sigset_t ending_signals() {
 }  // namespace
 
 void Watchdog::claim_signals() {
+  reserve_standard_descriptors();
   const sigset_t signals = ending_signals();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit becomes a write error, like a full disk
@@ -45,7 +46,7 @@ Watchdog::~Watchdog() {
   if (thread_.joinable()) thread_.join();
 }
 
-void Watchdog::arm(double seconds) { deadline_ = host_seconds() + seconds; }
+void Watchdog::arm(double seconds) { deadline_ = awake_seconds() + seconds; }
 
 void Watchdog::watch() {
   const sigset_t signals = ending_signals();
@@ -55,10 +56,8 @@ void Watchdog::watch() {
       handlers_.interrupted(signal);
       die_of(signal);
     }
-    if (host_seconds() > deadline_) {
-      handlers_.expired();
-      std::_Exit(1);  // destructors would wait for the driver that hangs
-    }
+    // Destructors would wait for the driver that hangs.
+    if (awake_seconds() > deadline_) std::_Exit(handlers_.expired());
   }
 }
 

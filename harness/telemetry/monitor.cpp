@@ -13,6 +13,7 @@ Monitor::Monitor(std::unique_ptr<Sensors> sensors, Settings settings)
     : sensors_(std::move(sensors)), settings_(settings) {
   recount();
   const Reading first = sensors_->read(settings_.energy);
+  overall_.throttled = first.throttled.harmful();
   can_measure_energy_ = settings_.energy && (first.joules || first.watts);
   if (can_measure_energy_ || first.clock_mhz || first.temperature_c || first.pcie_width) {
     thread_ = std::thread([this] { sample_until_stopped(); });
@@ -97,7 +98,10 @@ void Monitor::recount() {
   first_counted_at_ = last_counted_at_;
 }
 
-void Monitor::note_others(const std::string& evidence) { others_ = evidence; }
+void Monitor::look_before_opening() {
+  const std::lock_guard lock(sensors_mutex_);
+  others_ = others_before_opening(sensors_->occupancy());
+}
 
 void Monitor::look_for_others(std::size_t own) {
   if (has_seen_others()) return;
@@ -148,7 +152,11 @@ DeviceState Monitor::state() const {
   }
   state.set(field::loaded_clock_mhz, median_of(clocks_));
   state.set(field::peak_temperature_c, overall_.peak_temperature_c);
-  if (overall_.throttled) state.set(field::throttled, overall_.throttled);
+  // The driver's own count of the time misses nothing between two samples.
+  const auto rose = [&](field::Counter& time) { return state[time].rise >= 1; };
+  Throttling reasons{.thermal = rose(field::software_thermal_ms) || rose(field::hardware_thermal_ms),
+                     .hardware = rose(field::power_brake_ms)};
+  if (reasons |= overall_.throttled) state.set(field::throttled, reasons);
   if (has_seen_others()) state.set(field::other_programs, others_);
   return state;
 }

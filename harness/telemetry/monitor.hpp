@@ -34,8 +34,8 @@ class Monitor {
   /// Closes it and adds what was seen. `figures.seconds` must be set.
   void end(const Work& work, Figures& figures);
 
-  /// What `others_before_opening` found.
-  void note_others(const std::string& evidence);
+  void look_before_opening();
+  void note_others(const std::string& evidence) { others_ = evidence; }
   /// `own` is the most processes that assay can have on the device.
   void look_for_others(std::size_t own);
   bool has_seen_others() const { return !others_.empty(); }

@@ -1,47 +1,23 @@
-// NVML comes with the driver, and toolkits may lack its header. So it is loaded at run time, and
-// the few queries used, whose signatures NVIDIA keeps stable, are typed here. None changes a
-// setting.
-#include <dlfcn.h>
+// NVIDIA's cards, as NVML lists and watches them.
+#include <fmt/format.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <utility>
-#include <vector>
 
+#include "analysis/support/wording.hpp"
+#include "base/errors.hpp"
+#include "harness/telemetry/nvml.hpp"
 #include "harness/telemetry/sensors.hpp"
 
 namespace assay {
 namespace {
 
-using Card = void*;
-using Wide = unsigned long long;
-
-constexpr int not_found = 13;
-constexpr int list_too_short = 7;
-constexpr int card_is_lost = 15;
-
-class Nvml {
- public:
-  explicit Nvml(const char* library) : library_(dlopen(library, RTLD_NOW)) {}
-
-  template <class... Args>
-  int status(const char* name, Args... args) const {
-    void* const function = library_ != nullptr ? dlsym(library_, name) : nullptr;
-    return function != nullptr ? reinterpret_cast<int (*)(Args...)>(function)(args...) : not_found;
-  }
-  template <class... Args>
-  bool operator()(const char* name, Args... args) const {
-    return status(name, args...) == 0;
-  }
-
- private:
-  void* library_;
-};
+using nvml::Wide;
 
 constexpr int multiprocessor_clock = 1;
 constexpr int core_temperature = 0;
-constexpr int corrected_errors = 0;
-constexpr int uncorrected_errors = 1;
-constexpr int since_driver_load = 0;
-constexpr unsigned most_nvlinks = 18;
 constexpr Wide xid_events = 0x8;
 
 // Bits of the reasons for a lower clock. Idling and clocks set by the user are no throttling.
@@ -50,104 +26,127 @@ constexpr Wide any_hardware_slowdown = 0x8;
 constexpr Wide thermal_slowdown = 0x20 | 0x40;
 constexpr Wide power_brake = 0x80;
 
-struct NvmlField {
-  unsigned id = 0, scope = 0;
-  long long time_stamp = 0, latency = 0;
-  int type = 0, status = not_found;
-  Wide value = 0;
-};
-
 struct NvmlEvent {
-  Card card = nullptr;
+  void* card = nullptr;
   Wide type = 0, data = 0;
   unsigned gpu_instance = 0, compute_instance = 0;
 };
 
 struct NvmlMemory {
-  unsigned version = 40 | 2U << 24;  // its size, and the second version
+  unsigned version = nvml::version_of<NvmlMemory>(2);
   Wide total = 0, reserved = 0, free = 0, used = 0;
 };
 
+struct NvmlProcess {
+  unsigned id = 0;
+  Wide bytes = 0;
+  unsigned gpu_instance = 0, compute_instance = 0;
+};
+
+struct NvmlPci {
+  std::array<char, 16> short_name{};
+  unsigned domain = 0, bus = 0, device = 0, id = 0, subsystem = 0;
+  std::array<char, 32> name{};
+};
+
+std::optional<double> in_thousands(std::optional<double> value) {
+  return value ? std::optional(*value / 1e3) : std::nullopt;
+}
+
 class NvmlSensors final : public Sensors {
  public:
-  NvmlSensors(Nvml nvml, Card card, const DeviceInfo& device)
-      : call_(nvml), card_(card), sysfs_(sysfs_sensors(device)) {}
+  /// `own` is the card, or one MIG instance of it.
+  NvmlSensors(const nvml::Card& card, const nvml::Card& own, const DeviceInfo& device)
+      : card_(card), own_(own), sysfs_(sysfs_sensors(device)) {}
   ~NvmlSensors() override {
-    if (events_ != nullptr) call_("nvmlEventSetFree", events_);
+    if (events_ != nullptr) card_.library("nvmlEventSetFree", events_);
   }
 
   Reading read(bool with_energy) override {
     Reading reading{
-        .clock_mhz = query<unsigned>("nvmlDeviceGetClockInfo", 1, multiprocessor_clock),
-        .temperature_c = query<unsigned>("nvmlDeviceGetTemperature", 1, core_temperature),
-        .watts = query<unsigned>("nvmlDeviceGetPowerUsage", 1e-3),
-        .pcie_generation = query<unsigned>("nvmlDeviceGetCurrPcieLinkGeneration", 1),
-        .pcie_width = query<unsigned>("nvmlDeviceGetCurrPcieLinkWidth", 1),
+        .clock_mhz = card_.number<unsigned>("nvmlDeviceGetClockInfo", multiprocessor_clock),
+        .temperature_c = card_.number<unsigned>("nvmlDeviceGetTemperature", core_temperature),
+        .watts = in_thousands(card_.number<unsigned>("nvmlDeviceGetPowerUsage")),
+        .pcie_generation = card_.number<unsigned>("nvmlDeviceGetCurrPcieLinkGeneration"),
+        .pcie_width = card_.number<unsigned>("nvmlDeviceGetCurrPcieLinkWidth"),
         .throttled = throttling(),
     };
-    if (with_energy) reading.joules = query<Wide>("nvmlDeviceGetTotalEnergyConsumption", 1e-3);
+    if (with_energy)
+      reading.joules = in_thousands(card_.number<Wide>("nvmlDeviceGetTotalEnergyConsumption"));
     return reading;
   }
 
   DeviceState state() override {
-    DeviceState state;
-    state.set(field::sensors, "nvml");
+    if (!lasting_.has(field::sensors)) read_once();
+    DeviceState state = lasting_;
     state.set(field::xids, new_xids());
-    unsigned replays = 0;
-    const int status = call_.status("nvmlDeviceGetPcieReplayCounter", card_, &replays);
-    if (status == card_is_lost) state.set(field::fell_off_bus, true);
-    if (status == 0) state.count(field::pcie_replays, replays);
-    state.set(field::pcie_generation_max, query<unsigned>("nvmlDeviceGetMaxPcieLinkGeneration", 1));
-    state.set(field::pcie_width_max, query<unsigned>("nvmlDeviceGetMaxPcieLinkWidth", 1));
-    state.set(field::numa_node, sysfs_->state()[field::numa_node]);
-    state.set(field::power_limit_watts, query<unsigned>("nvmlDeviceGetEnforcedPowerLimit", 1e-3));
-    state.set(field::power_limit_default_watts,
-              query<unsigned>("nvmlDeviceGetPowerManagementDefaultLimit", 1e-3));
-    count_memory_errors(state);
-    count_nvlinks(state);
+    state.set(field::power_limit_watts, in_thousands(card_.number<unsigned>("nvmlDeviceGetEnforcedPowerLimit")));
+    nvml::read_counters(card_, state);
+    state.set(field::unread, join_nonempty({state[field::unread], lasting_[field::unread]}, ", "));
+    state.merge(card_.raised, /*is_later=*/true);
     return state;
   }
 
   Occupancy occupancy() override {
+    const auto computing = processes("nvmlDeviceGetComputeRunningProcesses_v3");
+    // Under WSL the Windows desktop's memory counts as used, and no process is listed.
+    if (!computing || access("/dev/dxg", F_OK) == 0) return {};
+    const auto drawing = processes("nvmlDeviceGetGraphicsRunningProcesses_v3").value_or(std::vector<NvmlProcess>());
+    const bool drives_a_screen = card_.number<int>("nvmlDeviceGetDisplayActive") == 1;
+    // A compositor may compute too. A renderer with no screen and much memory is somebody's job.
+    const auto is_desktop = [&](const NvmlProcess& one) {
+      return std::ranges::count(drawing, one.id, &NvmlProcess::id) > 0 &&
+             (one.bytes < (drives_a_screen ? 2ULL : 1ULL) << 30U);
+    };
+    std::array<unsigned, 2> busy_percent{};
+    own_("nvmlDeviceGetUtilizationRates", busy_percent.data());
     NvmlMemory memory;
-    struct {
-      unsigned multiprocessors = 0, memory = 0;
-    } busy;
-    call_("nvmlDeviceGetUtilizationRates", card_, &busy);
-    return {.processes = length_of("nvmlDeviceGetComputeRunningProcesses_v3").value_or(0),
-            .has_display = length_of("nvmlDeviceGetGraphicsRunningProcesses_v3") > 0,
-            .used_bytes = call_("nvmlDeviceGetMemoryInfo_v2", card_, &memory)
-                              ? static_cast<double>(memory.used)
-                              : 0,
-            .busy_share = busy.multiprocessors / 100.0};
+    own_("nvmlDeviceGetMemoryInfo_v2", &memory);
+    // Memory that is a NUMA node stays used after its process has gone.
+    if (busy_percent[0] == 0 && card_.number<unsigned>("nvmlDeviceGetNumaNodeId")) memory.used = 0;
+    return {.processes = static_cast<double>(std::ranges::count_if(*computing, std::not_fn(is_desktop))),
+            .has_display = drives_a_screen || !drawing.empty(),
+            .used_bytes = static_cast<double>(memory.used),
+            .busy_share = busy_percent[0] / 100.0};
   }
 
  private:
-  template <class Result, class... Selectors>
-  std::optional<double> query(const char* name, double scale, Selectors... selectors) const {
-    Result result = 0;
-    if (!call_(name, card_, selectors..., &result)) return std::nullopt;
-    return scale * static_cast<double>(result);
+  void read_once() {
+    lasting_.set(field::sensors, "nvml");
+    lasting_.set(field::serial, card_.text("nvmlDeviceGetSerial"));
+    lasting_.set(field::vbios, card_.text("nvmlDeviceGetVbiosVersion"));
+    lasting_.set(field::pcie_generation_max, card_.number<unsigned>("nvmlDeviceGetMaxPcieLinkGeneration"));
+    lasting_.set(field::pcie_width_max, card_.number<unsigned>("nvmlDeviceGetMaxPcieLinkWidth"));
+    lasting_.set(field::numa_node, sysfs_->state()[field::numa_node]);
+    lasting_.set(field::power_limit_default_watts,
+                 in_thousands(card_.number<unsigned>("nvmlDeviceGetPowerManagementDefaultLimit")));
+    unsigned is_partitioned = 0;
+    unsigned will_be = 0;
+    card_("nvmlDeviceGetMigMode", &is_partitioned, &will_be);
+    if (is_partitioned != 0 || own_.handle != card_.handle) lasting_.set(field::partitioned, true);
+    const int status = card_.status("nvmlDeviceValidateInforom");
+    if (status == nvml::success) lasting_.set(field::inforom_corrupt, false);
+    if (status != nvml::success && status != nvml::corrupt_inforom) lasting_.set(field::unread, "the InfoROM");
   }
 
-  /// Given no room for a list, NVML says how long it is.
-  template <class... Selectors>
-  std::optional<double> length_of(const char* name, Selectors... selectors) const {
-    unsigned length = 0;
-    const int status =
-        call_.status(name, card_, selectors..., &length, static_cast<void*>(nullptr));
-    return status == 0 || status == list_too_short ? std::optional<double>(length) : std::nullopt;
+  std::optional<std::vector<NvmlProcess>> processes(const char* query) {
+    std::vector<NvmlProcess> all(1024);
+    auto count = static_cast<unsigned>(all.size());
+    const int status = own_.status(query, &count, all.data());
+    if (status != nvml::success && status != nvml::list_too_short) return std::nullopt;
+    all.resize(std::min<std::size_t>(count, all.size()));
+    return all;
   }
 
   // The first call starts the watch.
   Xids new_xids() {
-    if (events_ == nullptr && call_("nvmlEventSetCreate", &events_))
-      call_("nvmlDeviceRegisterEvents", card_, xid_events, events_);
+    if (events_ == nullptr && card_.library("nvmlEventSetCreate", &events_) == nvml::success)
+      card_("nvmlDeviceRegisterEvents", xid_events, events_);
     Xids xids;
     constexpr int most_events = 1000;  // a failing card may never stop
     NvmlEvent event;
     for (int i = 0; i < most_events && events_ != nullptr; ++i) {
-      if (!call_("nvmlEventSetWait_v2", events_, &event, 0U)) break;
+      if (card_.library("nvmlEventSetWait_v2", events_, &event, 0U) != nvml::success) break;
       xids.insert(static_cast<int>(event.data));
     }
     return xids;
@@ -155,8 +154,8 @@ class NvmlSensors final : public Sensors {
 
   Throttling throttling() {
     Wide reasons = 0;
-    if (!call_("nvmlDeviceGetCurrentClocksEventReasons", card_, &reasons))
-      call_("nvmlDeviceGetCurrentClocksThrottleReasons", card_, &reasons);
+    if (!card_("nvmlDeviceGetCurrentClocksEventReasons", &reasons))
+      card_("nvmlDeviceGetCurrentClocksThrottleReasons", &reasons);
     // That bit is also set for a moment while the clocks change.
     const bool lasts =
         (std::exchange(last_reasons_, reasons) & reasons & any_hardware_slowdown) != 0;
@@ -165,77 +164,60 @@ class NvmlSensors final : public Sensors {
             .hardware = lasts || (reasons & power_brake) != 0};
   }
 
-  // Cards since the A100 remap rows, and earlier ones retire pages.
-  void count_memory_errors(DeviceState& state) const {
-    const auto errors = [&](int kind) {
-      return query<Wide>("nvmlDeviceGetTotalEccErrors", 1, kind, since_driver_load);
-    };
-    state.count(field::ecc_corrected, errors(corrected_errors));
-    state.count(field::ecc_uncorrected, errors(uncorrected_errors));
-    unsigned corrected = 0;
-    unsigned uncorrected = 0;
-    unsigned pending = 0;
-    unsigned failed = 0;
-    if (call_("nvmlDeviceGetRemappedRows", card_, &corrected, &uncorrected, &pending, &failed)) {
-      state.count(field::remapped_rows, corrected + uncorrected);
-      state.set(field::remap_pending, pending != 0);
-      state.set(field::remap_failed, failed != 0);
-    }
-    for (const int cause : {corrected_errors, uncorrected_errors})
-      state.count(field::retired_pages, length_of("nvmlDeviceGetRetiredPages", cause));
-    if (const auto waiting = query<int>("nvmlDeviceGetRetiredPagesPendingStatus", 1))
-      state.set(field::retirement_pending, *waiting != 0);
-  }
-
-  std::optional<double> sum_of(std::vector<NvmlField> fields) const {
-    std::optional<double> sum;
-    if (!call_("nvmlDeviceGetFieldValues", card_, static_cast<int>(fields.size()), fields.data()))
-      return sum;
-    for (const NvmlField& field : fields) {
-      if (field.status == 0) sum = sum.value_or(0) + static_cast<double>(field.value);
-    }
-    return sum;
-  }
-
-  void count_nvlinks(DeviceState& state) const {
-    // Recoveries and CRC errors: of one link, and of all as cards before the H100 give them.
-    constexpr unsigned recoveries = 162;
-    constexpr unsigned bad_checksums = 163;
-    const std::vector<NvmlField> totals{{38}, {45}, {59}};
-    std::vector<NvmlField> by_link;
-    for (unsigned link = 0; link < most_nvlinks; ++link) {
-      const auto is_up = query<int>("nvmlDeviceGetNvLinkState", 1, link);
-      if (!is_up) continue;
-      state.set(field::nvlinks, state[field::nvlinks].value_or(0) + 1);
-      state.set(field::nvlinks_up, state[field::nvlinks_up].value_or(0) + *is_up);
-      if (*is_up > 0) by_link.insert(by_link.end(), {{recoveries, link}, {bad_checksums, link}});
-    }
-    if (by_link.empty()) return;
-    const auto errors = sum_of(by_link);
-    state.count(field::nvlink_errors, errors ? errors : sum_of(totals));
-  }
-
-  Nvml call_;
-  Card card_;
+  nvml::Card card_, own_;
   std::unique_ptr<Sensors> sysfs_;
+  DeviceState lasting_;
   void* events_ = nullptr;
   Wide last_reasons_ = 0;
 };
 
 }  // namespace
 
-void start_nvml() { Nvml{nvml_library}("nvmlInit_v2"); }
+std::size_t count_nvml_cards(const char* library) {
+  const nvml::Library call(library);
+  unsigned count = 0;
+  int status = call.start();
+  if (status == nvml::success) status = call("nvmlDeviceGetCount_v2", &count);
+  if (status == nvml::success || status == nvml::library_not_found) return count;
+  throw std::runtime_error(nvml::explain(status));
+}
+
+DeviceInfo describe_nvml_card(std::size_t index, const char* library) {
+  nvml::Card card(nvml::Library(library), nullptr);
+  int status = card.library.start();
+  if (status == nvml::success)
+    status = card.library("nvmlDeviceGetHandleByIndex_v2", static_cast<unsigned>(index), &card.handle);
+  if (status == nvml::no_permission) throw Skip("it is another job's");
+  NvmlPci pci;
+  if (status == nvml::success) status = card.status("nvmlDeviceGetPciInfo_v3", &pci);
+  if (status != nvml::success) throw std::runtime_error(nvml::explain(status));
+  const std::string uuid = card.text("nvmlDeviceGetUUID");
+  std::array<char, 96> driver{};
+  card.library("nvmlSystemGetDriverVersion", driver.data(), static_cast<unsigned>(driver.size() - 1));
+  return {.backend = "cuda",
+          .index = index,
+          .name = card.text("nvmlDeviceGetName"),
+          .driver = driver.data(),
+          .uuid = uuid.substr(uuid.find('-') + 1),
+          .pci_address = format_pci_address(pci.domain, pci.bus, pci.device, 0)};
+}
 
 std::unique_ptr<Sensors> nvml_sensors(const DeviceInfo& device, const char* library) {
-  if (device.compute_capability == 0) return nullptr;
-  const Nvml call(library);
-  Card card = nullptr;
-  const std::string uuid = "GPU-" + device.uuid;
-  const bool is_known =
-      call("nvmlInit_v2") &&
-      (call("nvmlDeviceGetHandleByUUID", uuid.c_str(), &card) ||
-       call("nvmlDeviceGetHandleByPciBusId_v2", device.pci_address.c_str(), &card));
-  return is_known ? std::make_unique<NvmlSensors>(call, card, device) : nullptr;
+  if (device.kind != DeviceKind::gpu) return nullptr;
+  const nvml::Library call(library);
+  if (call.start() != nvml::success) return nullptr;
+  nvml::Card card(call, nullptr);
+  // Asking by address touches no other card.
+  const auto by_uuid = [&](const char* kind, void** handle) {
+    return !device.uuid.empty() && call("nvmlDeviceGetHandleByUUID", (kind + device.uuid).c_str(), handle) == nvml::success;
+  };
+  if (call("nvmlDeviceGetHandleByPciBusId_v2", device.pci_address.c_str(), &card.handle) != nvml::success &&
+      !by_uuid("GPU-", &card.handle))
+    return nullptr;
+  // The card's own handle would show the processes and the memory of all its MIG instances.
+  nvml::Card own = card;
+  if (!card.text("nvmlDeviceGetUUID").ends_with(device.uuid) && !by_uuid("MIG-", &own.handle)) own = card;
+  return std::make_unique<NvmlSensors>(card, own, device);
 }
 
 }  // namespace assay

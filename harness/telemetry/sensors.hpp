@@ -26,7 +26,7 @@ struct Reading {
 
 /// Who is on the device, assay included. What cannot be read is zero.
 struct Occupancy {
-  double processes = 0;  ///< that compute
+  double processes = 0;  ///< that compute, and are no part of a desktop
   bool has_display = false;
   double used_bytes = 0;
   double busy_share = 0;
@@ -51,8 +51,10 @@ std::string others_before_opening(const Occupancy& seen);
 std::string others_beside(std::size_t own, const Occupancy& seen);
 
 inline constexpr const char* nvml_library = "libnvidia-ml.so.1";
-/// Takes a while, which `nvml_sensors` then need not.
-void start_nvml();
+/// 0 if NVML is not installed. Throws if it does not start.
+std::size_t count_nvml_cards(const char* library = nvml_library);
+/// Only what names the card. Throws, and a Skip for a card that this process may not use.
+DeviceInfo describe_nvml_card(std::size_t index, const char* library = nvml_library);
 
 /// Null if NVML is not installed or does not know the device.
 std::unique_ptr<Sensors> nvml_sensors(const DeviceInfo& device, const char* library = nvml_library);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <filesystem>
+#include <fstream>
 #include <vector>
 
 #include "fixtures/device/host.hpp"
@@ -87,10 +88,46 @@ class PciSensors final : public Sensors {
     state.set(field::power_limit_watts, positive(hwmon_ + "/power1_cap", 1e-6));
     const auto node = read_system_number(folder_ + "/numa_node");  // -1 without NUMA
     if (node >= 0) state.set(field::numa_node, node);
+    state.set(field::power_limit_default_watts, positive(hwmon_ + "/power1_cap_default", 1e-6));
+    if (read_system_number(folder_ + "/mem_info_vram_used")) read_amdgpu(state);
     return state;
   }
 
+  // Of AMD's cards. Their driver lists no processes, and itself takes some hundred MiB.
+  Occupancy occupancy() override {
+    const double used = read_system_number(folder_ + "/mem_info_vram_used").value_or(0);
+    return {.has_display = read_system_file(folder_ + "/class").value_or("").starts_with("0x0300"),
+            .used_bytes = used > 0x1p30 ? used : 0,
+            .busy_share = read_system_number(folder_ + "/gpu_busy_percent").value_or(0) / 100};
+  }
+
  private:
+  void read_amdgpu(DeviceState& state) const {
+    state.set(field::sensors, "amdgpu");
+    state.set(field::serial, read_system_file(folder_ + "/serial_number").value_or(""));
+    state.set(field::vbios, read_system_file(folder_ + "/vbios_version").value_or(""));
+    state.count(field::pcie_replays, read_system_number(folder_ + "/pcie_replay_count"));
+    // Each block of the chip has a file with the lines "ue: N" and "ce: N".
+    for (const std::string& path : paths_matching(folder_ + "/ras/*_err_count")) {
+      const bool is_link = path.ends_with("/xgmi_wafl_err_count");
+      std::ifstream file(path);
+      std::string kind;
+      for (double count = 0; file >> kind >> count;) {
+        if (kind == "ue:") state.count(is_link ? field::xgmi_errors : field::ecc_uncorrected, count);
+        if (kind == "ce:") state.count(is_link ? field::xgmi_errors : field::ecc_corrected, count);
+      }
+    }
+    // A line for each page, which ends in R if it is retired, P if it will be, F if it cannot be.
+    if (std::ifstream pages(folder_ + "/ras/gpu_vram_bad_pages"); pages) {
+      std::map<char, double> counts;
+      for (std::string line; std::getline(pages, line);) ++counts[line.empty() ? ' ' : line.back()];
+      state.count(field::bad_pages, counts['R'] + counts['P'] + counts['F']);
+      state.set(field::retirement_pending, counts['P'] > 0);
+      state.set(field::memory_unrepairable, counts['F'] > 0);
+    }
+    if (!state.has(field::ecc_uncorrected)) state.set(field::unread, "ECC counts");
+  }
+
   std::string folder_;
   std::filesystem::path link_;
   std::string hwmon_;

@@ -31,6 +31,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Elapsed, seconds, host_seconds, cpu_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Opened, compiler, build_options)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseSpec, family, point, tuning)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DryCase, which, device, settings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Throttling, power, thermal, hardware)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, clock_mhz, temperature_c, watts, joules,
+                                   pcie_generation, pcie_width, throttled)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Occupancy, processes, has_display, used_bytes, busy_share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, message, cause, phase, failed_links, wrong_indices)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, outcome, failure, answer, is_abandoned, is_building, code,
                                    libraries)
@@ -47,6 +51,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conclude, figures)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, dry, folder, case_name, message, wrong_indices)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ListPrograms, dry)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildEarly, device, program)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DescribeCard, index)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenSensors, device)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReadSensors, with_energy)
 }  // namespace request
 
 namespace {

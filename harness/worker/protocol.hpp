@@ -7,6 +7,7 @@
 #include "fixtures/device/device.hpp"
 #include "fixtures/workload/params.hpp"
 #include "fixtures/workload/trial.hpp"
+#include "harness/telemetry/sensors.hpp"
 
 namespace assay {
 
@@ -112,16 +113,38 @@ struct BuildEarly {
   ProgramSource program;
 };
 
+/// How many cards NVML has.
+struct CountCards {};
+/// The DeviceInfo of one of them.
+struct DescribeCard {
+  std::size_t index = 0;
+};
+/// Needs no back end, and leaves the device alone.
+struct OpenSensors {
+  DeviceInfo device;
+};
+/// A Reading.
+struct ReadSensors {
+  bool with_energy = false;
+};
+/// The Facts of a DeviceState.
+struct ReadState {};
+/// An Occupancy.
+struct ReadOccupancy {};
+
 }  // namespace request
 
 using Request =
     std::variant<request::ListDevices, request::Open, request::FindRoom, request::Prepare,
                  request::WarmUp, request::Audit, request::BeginSeries, request::Time,
                  request::Sustain, request::Conclude, request::Check, request::Release,
-                 request::Record, request::ListPrograms, request::BuildEarly>;
+                 request::Record, request::ListPrograms, request::BuildEarly, request::CountCards,
+                 request::DescribeCard, request::OpenSensors, request::ReadSensors,
+                 request::ReadState, request::ReadOccupancy>;
 
 using Answer = std::variant<std::monostate, Backend::Inventory, Opened, std::size_t, TrialTraits,
-                            Elapsed, Figures, std::string, std::vector<ProgramSource>, EarlyBuild>;
+                            Elapsed, Figures, std::string, std::vector<ProgramSource>, EarlyBuild,
+                            DeviceInfo, Reading, Facts, Occupancy>;
 
 /// Why a request was not carried out.
 struct Failure {

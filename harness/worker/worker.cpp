@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <system_error>
 #include <utility>
 
 #include "fixtures/device/hooks.hpp"
@@ -13,11 +14,21 @@
 namespace assay {
 namespace {
 
+bool is_the_hosts(const std::exception& error) {
+  if (const auto* refusal = dynamic_cast<const std::system_error*>(&error))
+    return std::set{ENOMEM, EAGAIN, EMFILE, ENFILE, ENOSPC, EROFS}.contains(
+        refusal->code().value());
+  return dynamic_cast<const HostTrouble*>(&error) != nullptr ||
+         dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+}
+
 Failure failure_from(const std::exception& error, bool was_building) {
   Failure failure{error.what()};
   if (was_building || dynamic_cast<const BuildFailure*>(&error) != nullptr)
     failure.cause = Cause::build_error;
   if (dynamic_cast<const FalseClock*>(&error) != nullptr) failure.cause = Cause::false_clock;
+  if (dynamic_cast<const DeviceBusy*>(&error) != nullptr) failure.cause = Cause::busy;
+  if (is_the_hosts(error)) failure.cause = Cause::host;
   if (const auto* wrong = dynamic_cast<const WrongAnswer*>(&error)) {
     failure.cause = Cause::wrong_answer;
     failure.wrong_indices = wrong->indices;

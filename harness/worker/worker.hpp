@@ -45,6 +45,12 @@ class Worker : public NonCopyable {
   void carry_out(const request::Record& record);
   void carry_out(const request::ListPrograms& list);
   void carry_out(const request::BuildEarly& build);
+  void carry_out(request::CountCards) { reply_.answer = count_nvml_cards(); }
+  void carry_out(request::DescribeCard card) { reply_.answer = describe_nvml_card(card.index); }
+  void carry_out(const request::OpenSensors& of) { sensors_ = find_sensors(of.device); }
+  void carry_out(request::ReadSensors how) { reply_.answer = sensors_->read(how.with_energy); }
+  void carry_out(request::ReadState) { reply_.answer = sensors_->state().facts(""); }
+  void carry_out(request::ReadOccupancy) { reply_.answer = sensors_->occupancy(); }
 
   Backend& backend(const std::string& name) const;
   std::unique_ptr<Device> open(const DeviceInfo& info, const DeviceSettings& settings);
@@ -65,6 +71,7 @@ class Worker : public NonCopyable {
   std::vector<DeviceInfo> listed_;
   std::unique_ptr<Device> device_, second_;
   std::vector<std::unique_ptr<Device>> peers_;
+  std::unique_ptr<Sensors> sensors_;
   std::shared_ptr<DeviceInfo> fitted_info_;
   Trial trial_;
   CaseCode code_;

@@ -46,6 +46,9 @@ provides() {
     iproute2) PATH=$PATH:/usr/sbin has_command tc ;;
     python3-venv) python3 -c 'import ensurepip' 2>/dev/null ;;
     openmpi-bin) has_command mpirun ;;
+    slurmd | slurmctld) PATH=$PATH:/usr/sbin has_command "$1" ;;
+    slurm-client) has_command srun ;;
+    prometheus) has_command promtool ;;
     *) has_command "$1" ;;
   esac
 }

@@ -9,8 +9,7 @@ namespace assay::test::burn_in {
 
 std::vector<Case> probes_on_an_h100(const Words& flags = {}) {
   const Options options = parse_options(Words{"assay", "--stress=1m"} + flags);
-  std::vector<Case> cases = make_plan(options, {.backends = {"opencl", "cuda"}}, {h100_info()},
-                                      registry(), /*has_nvidia_card=*/true)
+  std::vector<Case> cases = make_plan(options, {.backends = {"opencl", "cuda"}, .has_nvidia_card = true}, {h100_info()}, registry())
                                 .cases;
   const auto is_probe = [](const Case& one) { return one.benchmark->role != Role::stress; };
   EXPECT_TRUE(std::ranges::is_partitioned(cases, is_probe));

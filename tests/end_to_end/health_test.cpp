@@ -7,7 +7,7 @@
 namespace assay::test {
 namespace {
 
-const Words one_probe{"--health", "--benchmark_filter=triad"};
+const Words one_probe{"--health", "--timeout=300", "--benchmark_filter=triad"};
 
 // On a GPU, the tests that run beside this one are other programs.
 void expect_sound(const Finished& finished) {
@@ -23,8 +23,8 @@ void expect_sound(const Finished& finished) {
 
 TEST(HealthRun, ProbesEveryPartAndAgreesWithTheStoredRun) {
   const ScratchFolder folder;
-  const Finished live =
-      run_assay({"--health", "--stress-memory=0.0001", "--benchmark_out=" + folder / "run.json"});
+  const Finished live = run_assay({"--health", "--timeout=300", "--stress-memory=0.0001",
+                                   "--benchmark_out=" + folder / "run.json"});
   expect_sound(live);
   for (const char* part : {"bus/download", "bus/readback", "stream/triad", "flops/fma/f32",
                            "flops/dot/i8", "stability/arithmetic", "stability/memory"})
@@ -38,8 +38,11 @@ TEST(HealthRun, ProbesEveryPartAndAgreesWithTheStoredRun) {
 
 TEST(HealthRun, TakesEveryDeviceAndCountsThem) {
   const Words two{"POCL_DEVICES=pthread basic", "CUDA_VISIBLE_DEVICES=", "OCL_ICD_FILENAMES="};
-  const Finished finished =
-      Process(Words{ASSAY_PROGRAM, "--size=tiny", "--expect-devices=3"} + one_probe, two).wait();
+  const Finished finished = Process(Words{ASSAY_PROGRAM, "--size=tiny", "--device=opencl:0",
+                                          "--device=opencl:1", "--expect-devices=3"} +
+                                        one_probe,
+                                    two)
+                                .wait();
   EXPECT_EQ(finished.status, 1);
   EXPECT_CONTAINS(finished.out, "3 expected, 2 found");
 }
@@ -88,6 +91,7 @@ TEST(HealthRun, RefusesBadUsage) {
   for (const auto& [flags, words] : std::vector<std::pair<Words, std::string>>{
            {{"--health=soon"}, "--health takes a duration"},
            {{"--expect-devices=2"}, "need --health"},
+           {{"--strict"}, "need --health"},
            {{"--health", "--expect=/no/such.json"}, "/no/such.json"},
            {{"--health", "--stress=1s"}, "--health=DURATION"},
            {{"--health", "--benchmark_filter=gemm"}, "is a probe of --health"}}) {

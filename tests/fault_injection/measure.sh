@@ -65,7 +65,8 @@ sensors_fault() {
     "retirement_pending:page is waiting to be retired" "replays:PCIe replays* during"
     "narrow_link:PCIe link ran at x8 " "old_link:PCIe link ran at generation 4 "
     "nvlink_errors:NVLink errors* during" "nvlink_down:an NVLink went down" "xid:Xid 48 during"
-    "thermal:thermal slowdown" "power_brake:hardware slowdown" "lost:has lost the device")
+    "thermal:thermal slowdown" "power_brake:hardware slowdown" "lost:has lost the device"
+    "recovery:asks for it to be reset" "inforom:InfoROM is corrupt")
   local entry=${faults[seed % ${#faults[@]}]} real
   real=$(LD_PRELOAD=libnvidia-ml.so.1 ldd /bin/true | awk '$1 == "libnvidia-ml.so.1" { print $3 }')
   # An empty library that needs the failing one and then the real one. That has the same name, so it
@@ -75,17 +76,13 @@ sensors_fault() {
     "$(realpath "$(dirname "$assay")/../tests/libfailing_nvml.so")" "$parts/real.so"
   ln -sf "${real:?NVML was not found}" "$parts/real.so"
   fault=${entry%%:*} symptom='^unhealthy: ' evidence=("${entry#*:}")
-  command=(env LD_LIBRARY_PATH="$parts${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" FAILING_NVML="$fault" "$assay")
+  command=(env LD_LIBRARY_PATH="$parts${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" FAILING_NVML="$fault" "$assay" --strict)
 }
 
 "$assay" "$@" --benchmark_out="$sound" &>/dev/null || {
   echo "assay $* does not pass without a fault"
   exit 1
 }
-
-# Of --stress, only a wrong answer changes the status.
-expected_status=1
-[[ $family == data || $* == *--health* ]] || expected_status=0
 
 found=0 placed=0
 for ((seed = first; seed <= last; ++seed)); do
@@ -96,7 +93,7 @@ for ((seed = first; seed <= last; ++seed)); do
   rm -r "$parts"
   result=missed
   # A kernel that does not build gives the same status.
-  if ((status == expected_status)) && grep -q '^unhealthy: ' <<<"$output" && grep -q "$symptom" <<<"$output"; then
+  if ((status == 1)) && grep -q '^unhealthy: ' <<<"$output" && grep -q "$symptom" <<<"$output"; then
     result="found and placed" found=$((found + 1))
     for words in "${evidence[@]}"; do grep -q "$words" <<<"$output" || result="found"; done
     if grep -qP "$false_blame" <<<"$output"; then result="found"; fi

@@ -56,7 +56,7 @@ int nvmlDeviceGetRetiredPagesPendingStatus(void* card, int* is_pending) {
 }
 int nvmlDeviceGetPcieReplayCounter(void* card, unsigned* count) {
   if (has("lost")) return is_lost;
-  return has("replays") ? answer(count, risen_to(8)) : real(__func__, card, count);
+  return has("replays") ? answer(count, risen_to(100)) : real(__func__, card, count);
 }
 int nvmlDeviceGetCurrPcieLinkWidth(void* card, unsigned* lanes) {
   return has("narrow_link") ? answer(lanes, 8) : real(__func__, card, lanes);
@@ -70,10 +70,13 @@ int nvmlDeviceGetNvLinkState(void* card, unsigned link, int* is_up) {
 }
 int nvmlDeviceGetFieldValues(void* card, int count, Field* fields) {
   const int status = real(__func__, card, count, fields);
-  if (!has("nvlink_errors")) return status;
+  const bool is_recovery = fields->id == 230 && has("recovery");
+  if (!is_recovery && (fields->id != 162 || count < 9 || !has("nvlink_errors"))) return status;
   fields->status = 0;
-  return answer(&fields->value, risen_to(8));
+  fields->type = 3;
+  return answer(&fields->value, is_recovery ? 1 : risen_to(8));
 }
+int nvmlDeviceValidateInforom(void* card) { return has("inforom") ? 14 : real(__func__, card); }
 int nvmlEventSetWait_v2(void* set, Wide* event, unsigned milliseconds) {
   static int calls = 0;
   return has("xid") && ++calls == 2 ? answer(event + 2, 48)

@@ -1,13 +1,19 @@
 // Loaded with LD_PRELOAD, it makes the real device answer as the one that IMPOSTOR names, and holds
-// launches to that one's limits. IMPOSTOR_BUS is its PCI bus. The facts are from published output
-// of clinfo.
+// launches to that one's limits. IMPOSTOR_BUS is the first device's PCI bus. The facts are from
+// published output of clinfo.
+//
+// The card on the bus IMPOSTOR_HANGS never ends a launch, and the one on IMPOSTOR_TAKEN is another
+// process's. The file IMPOSTOR_LOG gets the bus of each card that is given a context.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <string>
 
@@ -40,6 +46,7 @@ const Profile& profile() {
       {"max1100", {"Intel(R) Data Center GPU Max 1100", intel + " cl_khr_fp64", 448, 1550, 108 << 20, 128 << 10, 1024, 1024, {1024, 1024, 1024}, 0x30f0007, 16}},
       // No real devices: kernels that may have less than the device, and groups of one dimension.
       {"tight", {"tight", plain, 8, 1000, 0, 16 << 10, 256, 128}},
+      {"plain", {"plain", amd, 8, 1000, 0, 32 << 10, 256, 256}},
       {"flat", {"flat", plain, 8, 1000, 0, 32 << 10, 1024, 1024, {1024, 1, 1}}},
       // NVIDIA's way to refuse a group with too many registers. No kernel with PTX builds here.
       {"nvidia", {"nvidia", plain + " cl_nv_device_attribute_query", 8, 1000, 0, 48 << 10, 1024, 256, {1024, 1024, 64}, 0, 0, CL_OUT_OF_RESOURCES}}};
@@ -65,14 +72,40 @@ struct Answer {
   cl_int operator()(const std::string& text) const { return bytes(text.c_str(), text.size() + 1); }
 };
 
-std::array<cl_uchar, 24> amd_topology() {
-  const char* const bus = std::getenv("IMPOSTOR_BUS");
+int number_in(const char* variable, int otherwise) {
+  const char* const text = std::getenv(variable);
+  return text != nullptr ? std::atoi(text) : otherwise;
+}
+
+int bus_of(cl_device_id device) {
+  cl_platform_id platform = nullptr;
+  REAL(clGetDeviceInfo)(device, CL_DEVICE_PLATFORM, sizeof(void*), &platform, nullptr);
+  std::array<cl_device_id, 16> all{};
+  clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, all.size(), all.data(), nullptr);
+  return number_in("IMPOSTOR_BUS", 0xc3) +
+         static_cast<int>(std::ranges::find(all, device) - all.begin());
+}
+
+std::array<cl_uchar, 24> amd_topology(cl_device_id device) {
   std::array<cl_uchar, 24> topology{1};
-  topology[21] = static_cast<cl_uchar>(bus != nullptr ? std::atoi(bus) : 0xc3);
+  topology[21] = static_cast<cl_uchar>(bus_of(device));
   return topology;
 }
 
 }  // namespace
+
+cl_context clCreateContext(const cl_context_properties* properties, cl_uint count,
+                           const cl_device_id* devices,
+                           void (*notify)(const char*, const void*, size_t, void*), void* data,
+                           cl_int* status) {
+  if (bus_of(*devices) == number_in("IMPOSTOR_TAKEN", -1)) {
+    *status = CL_DEVICE_NOT_AVAILABLE;
+    return nullptr;
+  }
+  if (const char* log = std::getenv("IMPOSTOR_LOG"))
+    std::ofstream(log, std::ios::app) << bus_of(*devices) << '\n';
+  return REAL(clCreateContext)(properties, count, devices, notify, data, status);
+}
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, void* value,
                        size_t* size) {
@@ -93,7 +126,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return answer(p.sides);
     case 0x4000: return answer(cl_uint{5});  // NVIDIA's compute capability
     case 0x4001: return answer(cl_uint{2});
-    case 0x4037: return answer(amd_topology());
+    case 0x4037: return answer(amd_topology(device));
     case 0x4108: return answer(std::array<std::size_t, 2>{p.narrowest_sub_group, 32});
     case 0x4250: return answer(p.intel_version);
     default: return REAL(clGetDeviceInfo)(device, what, room, value, size);
@@ -111,6 +144,9 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t* offset, const size_t* global, const size_t* local,
                               cl_uint waits, const cl_event* wait_list, cl_event* event) {
+  cl_device_id device = nullptr;
+  clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(void*), &device, nullptr);
+  while (bus_of(device) == number_in("IMPOSTOR_HANGS", -1)) pause();
   std::size_t items = 1;
   for (cl_uint d = 0; local != nullptr && d < dimensions; ++d) {
     if (local[d] > profile().sides.at(d)) return CL_INVALID_WORK_ITEM_SIZE;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -70,6 +71,7 @@ cl_int clFinish(cl_command_queue queue) {
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t* offset, const size_t* global, const size_t* local,
                               cl_uint waits, const cl_event* wait_list, cl_event* event) {
+  if (fault_is("killed")) raise(SIGKILL);
   if (fault_is("hang_in_flops") && name_of(kernel) == "flops") {
     std::fputs("the driver hangs\n", stderr);
     for (;;) pause();

@@ -4,7 +4,8 @@
 namespace assay::test::health_job {
 
 TEST(HealthJob, NamesTheRankWithoutADeviceAndTheOneThatIsWrong) {
-  const Words rank{ASSAY_MPI_PROGRAM, "--health", "--size=tiny", "--benchmark_filter=triad"};
+  const Words rank{ASSAY_MPI_PROGRAM, "--health", "--timeout=300", "--size=tiny",
+                   "--benchmark_filter=triad"};
   const Words good = rank + Words{"--device=opencl"};
   const Job sound = run_job({good, good});
   const bool is_shared = contains(sound.out, "another program");  // the other tests, on a GPU

@@ -96,21 +96,31 @@ void set_cases(Gauges& gauges, const Labels& device, const DeviceRecord& record)
 
 void export_prometheus(const Assessment& assessment, std::ostream& out) {
   Gauges gauges;
-  set_verdict(gauges, {"health", "1 for the verdict on all devices, absent ones included."}, {},
+  // A host may keep a file for each kind of check, and node-exporter refuses a series twice.
+  const auto& runs = assessment.records.runs;
+  const Check check = runs.empty() ? Check::none : runs.back()->check();
+  const Labels of_run = check == Check::none ? Labels() : labelled({}, "check", name_of(check));
+  set_verdict(gauges, {"health", "1 for the verdict on all devices, absent ones included."}, of_run,
               assessment.verdict());
-  gauges.set({"devices", "The devices that were found."}, {},
+  gauges.set({"devices", "The devices that were found."}, of_run,
              static_cast<double>(assessment.devices.size()));
   std::optional<double> latest;
   for (const Run* run : assessment.records.runs) latest = std::max(latest, instant_of(*run));
-  if (latest) gauges.set({"run_timestamp_seconds", "When the last run began."}, {}, *latest);
+  if (latest) gauges.set({"run_timestamp_seconds", "When the last run began."}, of_run, *latest);
 
   for (const DeviceHealth& health : assessment.devices) {
     const RecordedDevice& device = health.record->first();
     const std::string identity = device.identity();
-    const Labels labels{
+    Labels labels{
         prometheus_label("host", device.host), prometheus_label("model", device.name()),
         prometheus_label("device",
                          identity.empty() ? std::to_string(device.rank.value_or(0)) : identity)};
+    labels.insert(labels.end(), of_run.begin(), of_run.end());
+    Labels names = labels;
+    for (field::Text* name :
+         {&field::pci_address, &field::uuid, &field::serial, &field::vbios, &field::driver})
+      names = labelled(names, name->name, health.record->state[*name]);
+    gauges.set({"device_info", "1, with what names the device."}, names, 1);
     set_verdict(gauges, {"device_health", "1 for the verdict on the device."}, labels,
                 health.verdict);
     const auto is_listed = [](const Finding& finding) { return !finding.is_gap(); };

@@ -1,6 +1,7 @@
 // The links between the devices of a host. The receiver does the work of each transfer.
 #include "fixtures/workload.hpp"
 #include "fixtures/workload/link_log.hpp"
+#include "fixtures/workload/routes.hpp"
 
 namespace assay::peer {
 
@@ -86,28 +87,27 @@ struct Transfer {
 /// Those that go on at the same time.
 using Burst = std::vector<Transfer>;
 
-std::vector<Burst> plan_bursts(const std::vector<Peer>& peers, Means means, Traffic traffic) {
-  std::map<std::pair<std::size_t, std::size_t>, Burst> bursts;
-  for (std::size_t from = 0; from < peers.size(); ++from) {
-    for (std::size_t to = 0; to < peers.size(); ++to) {
-      if (from == to) continue;
-      const Route route = peers[to].device->reach(*peers[from].device);
+std::vector<Burst> plan_bursts(std::size_t devices, Routes& routes, Means means, Traffic traffic) {
+  std::vector<Burst> bursts(1);
+  const bool are_all_at_once = traffic == Traffic::all_pairs;
+  for (const auto& [one, other] : pairs_in_rounds(devices)) {
+    if (!are_all_at_once) bursts.emplace_back();
+    for (const auto& [from, to] : {DevicePair(one, other), DevicePair(other, one)}) {
+      const Route route =
+          are_all_at_once ? routes.open_beside_the_others(from, to) : routes.open(from, to);
       if (means == Means::kernel && !route.carries_kernels) continue;
-      std::pair key{from, to};
-      if (traffic == Traffic::both_ways) key = std::minmax(from, to);
-      if (traffic == Traffic::all_pairs) key = {};
-      const std::size_t inbox = traffic == Traffic::all_pairs ? from - (from > to ? 1 : 0) : 0;
-      bursts[key].push_back({from, to, inbox, route.description});
+      if (traffic == Traffic::one_way) bursts.emplace_back();
+      bursts.back().push_back(
+          {from, to, are_all_at_once ? from - (from > to ? 1 : 0) : 0, route.description});
     }
   }
+  std::erase_if(bursts, [](const Burst& burst) { return burst.empty(); });
   if (bursts.empty()) throw Skip("no device can address another's memory");
-  std::vector<Burst> all;
-  all.reserve(bursts.size());
-  for (auto& [key, burst] : bursts) all.push_back(std::move(burst));
-  return all;
+  return bursts;
 }
 
 struct Host {
+  Routes routes;
   std::vector<End> ends;
   LinkLog log;
   std::uint64_t seeds = 0;
@@ -119,6 +119,7 @@ struct Host {
   void time(const Burst& burst, Means means) {
     std::set<std::size_t> senders;
     for (const Transfer& one : burst) {
+      routes.open(one.from, one.to);
       if (senders.insert(one.from).second) ends[one.from].renew(++seeds % (1 << 20));
       ends[one.to].clear(one.inbox);
     }
@@ -146,8 +147,10 @@ Trial transfers(Setup& s) {
   const std::vector<Peer>& peers = s.peers();
   const std::size_t words = round_up(ceil_div(s.size("bytes"), sizeof(u32)), vector_words);
   const std::size_t inboxes = traffic == Traffic::all_pairs ? peers.size() - 1 : 1;
-  const std::vector<Burst> bursts = plan_bursts(peers, means, traffic);
-  const auto host = std::make_shared<Host>();
+  std::vector<Device*> devices;
+  std::ranges::transform(peers, std::back_inserter(devices), &Peer::device);
+  const auto host = std::make_shared<Host>(Host{Routes(devices)});
+  const std::vector<Burst> bursts = plan_bursts(peers.size(), host->routes, means, traffic);
   if (s.info().shares_host_memory)
     s.needs_host_memory(bytes_of<u32>(peers.size() * (inboxes + 1), words));
   for (const Peer& peer : peers) {
@@ -193,7 +196,8 @@ void in_bulk(Declaration benchmark) {
 
 ASSAY_WORKLOAD("peer/copy", (transfers<Means::copy, Traffic::one_way>))
     .describe("Copies from each device of a host to each other one, a pair at a time.")
-    .with(in_bulk);
+    .with(in_bulk)
+    .in_health_check();
 ASSAY_WORKLOAD("peer/copy_bidirectional", (transfers<Means::copy, Traffic::both_ways>))
     .describe("Copies both ways at once between each pair of a host's devices.")
     .with(in_bulk);
