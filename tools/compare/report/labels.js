@@ -32,7 +32,10 @@ function placeLabels(labels, marks, frame) {
   const texts = [];
   const free = (box) => !taken.some((other) => overlap(box, other));
   return labels.map((label) => {
-    const reachable = (box) => !leaderOf(label.mark, box).some((spot) => texts.some((text) => overlap(spot, text)));
+    // A leader through another mark would seem to end there.
+    const others = marks.filter(({ x, y }) => Math.hypot(x - label.mark.x, y - label.mark.y) > markRadius);
+    const barriers = [...texts, ...others.map(({ x, y }) => boxAround(x, y, markRadius / 2))];
+    const reachable = (box) => !leaderOf(label.mark, box).some((spot) => barriers.some((other) => overlap(spot, other)));
     const place = label.places.find((box) => free(box) && reachable(box));
     if (place) texts.push(place);
     if (place) taken.push(place, ...leaderOf(label.mark, place));
