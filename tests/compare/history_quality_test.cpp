@@ -1,4 +1,5 @@
 // Seeded trials of history: its false alarms and its power.
+#include <algorithm>
 #include <functional>
 
 #include "analysis/verdicts/history.hpp"

@@ -57,7 +57,7 @@ std::string text_at(const nlohmann::json& entry, const char* key) {
   const nlohmann::json value = entry.value(key, nlohmann::json(""));
   if (!value.is_string() && !value.is_number())
     throw UsageError(fmt::format("\"{}\" is not text", key));
-  const std::string text = trimmed(value.is_string() ? value.get<std::string>() : value.dump());
+  std::string text = trimmed(value.is_string() ? value.get<std::string>() : value.dump());
   if (text.empty()) throw UsageError(fmt::format("it needs \"{}\"", key));
   return text;
 }
