@@ -147,10 +147,11 @@ KERNEL void describe(__global Maps* maps, __global const Sum* c, __global const 
   if (STORES_BOXES) describe_matrix(&maps->c, c, m, n * sizeof(Sum), n * sizeof(Sum), 16);
 }
 
+HAS_HUGE_LOCAL(gemm, Ring)
 KERNEL_FOR(3 * WARPGROUP, 1, 1)
 void gemm(__global Sum* c, __global const Maps* maps, uint m, uint n, uint pitch, Sum beta) {
   ALONE_ON_COMPUTE_UNIT();
-  LARGE_LOCAL(Ring, ring);
+  HUGE_LOCAL(Ring, ring);
   const uint id = get_local_id(0);
   if (id < STAGES) {
     bulk_init(ring->filled + id, 1);

@@ -98,6 +98,13 @@ TEST(Sm90a, RewritingPutsBackInstructionsAndDirectives) {
   EXPECT_EQ(rewritten_for_sm90a(ptx("9.0", "sm_90", hidden)),
             ptx("9.0", "sm_90a", "\n.minnctapersm 1\n{\n\n\twgmma.fence;\n}"));
   EXPECT_THROW(rewritten_for_sm90a(ptx("8.4", "sm_90", hidden)), NoSm90a);
+  const auto with_local = [&](const char* version, const std::string& bytes) {
+    return rewritten_for_sm90a(
+        ptx(version, "sm_90", hidden + ".shared .align 1024 .b8 ring[" + bytes + "];"));
+  };
+  EXPECT_THROW(with_local("8.8", "49153"), NoSm90a);
+  EXPECT_THAT(with_local("8.8", "49152"), HasSubstr("sm_90a"));
+  EXPECT_THAT(with_local("9.0", "229504"), HasSubstr("sm_90a"));
   EXPECT_THROW(rewritten_for_sm90a(ptx("9.0", "sm_89", hidden)), NoSm90a);
   EXPECT_THROW(rewritten_for_sm90a(ptx("9.0", "sm_90", "\n{\n}")), NoSm90a);
 }

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "benchmarks/common/stability/part.hpp"
 #include "benchmarks/common/stability/problems.hpp"
+#include "fixtures/device/old_compilers.hpp"
 #include "fixtures/device/sm90a.hpp"
 
 namespace assay::burn_in {
@@ -170,7 +171,7 @@ std::shared_ptr<Part> tensor_part(Setup& s, const tensor_cores::Type& type, cons
              [=](Engine& engine) { return draw_product(engine, type, columns); }});
 }
 
-/// Null if the device has no such unit.
+/// Null if the device has no such unit, or its compiler cannot reach it.
 std::shared_ptr<Part> tensor_part(Setup& s, const tensor_cores::Type& type) {
   if (!tensor_cores::has_unit(type, s.info().compute_capability)) return nullptr;
   try {
@@ -178,7 +179,11 @@ std::shared_ptr<Part> tensor_part(Setup& s, const tensor_cores::Type& type) {
       return tensor_part(s, type, "stability_wgmma.cl", 128);
   } catch (const NoSm90a&) {  // NOLINT(bugprone-empty-catch): mma.sync reaches the same cores
   }
-  return tensor_part(s, type, "stability_mma.cl", 64);
+  try {
+    return tensor_part(s, type, "stability_mma.cl", 64);
+  } catch (const CompilerTooOld&) {
+    return nullptr;
+  }
 }
 
 Parts arithmetic_parts(Setup& s) {
