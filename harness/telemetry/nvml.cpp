@@ -23,11 +23,7 @@ struct FieldQuery {
 
 }  // namespace
 
-int Library::start() const {
-  constexpr unsigned without_cards_too = 1;
-  constexpr unsigned attach_none = 2;
-  return (*this)("nvmlInitWithFlags", without_cards_too | attach_none);
-}
+int Library::start() const { return (*this)("nvmlInit_v2"); }
 
 std::string explain(int status) {
   switch (status) {

@@ -38,7 +38,7 @@ class Library {
  public:
   explicit Library(const char* path) : library_(dlopen(path, RTLD_NOW)) {}
 
-  /// Touches no card, so that one which hangs holds up only those who ask about it.
+  /// A card is attached only when its handle is asked for.
   int start() const;
   template <class... Args>
   int operator()(const char* name, Args... args) const {

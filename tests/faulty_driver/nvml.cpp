@@ -76,7 +76,7 @@ int list_processes(Card card, const char* key, unsigned* count, Process* all) {
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
-int nvmlInitWithFlags(unsigned) { return status_of(nullptr, "start"); }
+int nvmlInit_v2() { return status_of(nullptr, "start"); }
 int nvmlDeviceGetCount_v2(unsigned* count) {
   *count = static_cast<unsigned>(told(nullptr, "cards").value_or(1));
   return 0;
