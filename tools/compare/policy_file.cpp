@@ -49,7 +49,8 @@ void allow_keys(const nlohmann::json& object, std::initializer_list<std::string_
   if (!object.is_object()) throw UsageError("it is not an object in { }");
   for (const auto& [key, value] : object.items()) {
     if (!is_one_of(key, known))
-      throw UsageError(fmt::format("the key \"{}\" is none of {}", key, fmt::join(known, ", ")));
+      throw UsageError(fmt::format("the key \"{}\" is none of {}", key,
+                                   fmt::join(known.begin(), known.end(), ", ")));
   }
 }
 
