@@ -14,7 +14,7 @@ enum class Cause {
   crash,        ///< of the worker that held the device
   hang,         ///< that worker stopped answering
   too_slow,     ///< it kept answering, but used up its time
-  busy,  ///< another program holds the device
+  busy,         ///< another program holds the device
   host,         ///< the host lacked memory, files, processes or room on a disk
   workload,     ///< the workload's own code is at fault
 };

@@ -30,8 +30,10 @@ std::string key_of(const RecordedDevice& device) {
 bool sat_out(const Result& row, const RecordedDevice& device) {
   const DeviceState& state = device.state;
   if (!device.rank || row.rank_messages.contains(*device.rank)) return false;
-  const bool has_time = !row.is_about_links() && *device.rank < row.rank_times.size() && row.rank_times[*device.rank] > 0;
-  return !has_time && (state.has(field::other_programs) || state.has(field::unusable) || state.has(field::host_trouble));
+  const bool has_time = !row.is_about_links() && *device.rank < row.rank_times.size() &&
+                        row.rank_times[*device.rank] > 0;
+  return !has_time && (state.has(field::other_programs) || state.has(field::unusable) ||
+                       state.has(field::host_trouble));
 }
 
 CaseReading reading_of(const Result& row, const RecordedDevice& device) {
@@ -96,7 +98,8 @@ void gather_readings(DeviceRecord& device) {
     for (const Result& row : run->cases) {
       ranks.clear();
       for (const RecordedDevice& source : std::span(from, to)) {
-        if (backend_of(row.name) == source.backend && !sat_out(row, source)) ranks.push_back(reading_of(row, source));
+        if (backend_of(row.name) == source.backend && !sat_out(row, source))
+          ranks.push_back(reading_of(row, source));
       }
       if (ranks.empty()) continue;
       CaseReading reading = ranks.size() == 1 ? ranks.front() : over_ranks(ranks);
@@ -128,7 +131,8 @@ std::set<const Run*> runs_that_count(const DeviceRecord& device) {
   for (const RecordedDevice& source : device.sources) {
     // Of passive checks only the last counts, and it clears no test.
     const bool is_passive = source.run->check() == Check::passive;
-    if (source.instant >= (is_passive ? device.sources.back().instant : last_tested)) runs.insert(source.run);
+    if (source.instant >= (is_passive ? device.sources.back().instant : last_tested))
+      runs.insert(source.run);
   }
   for (const CaseReading& reading : device.readings) {
     const auto role = reading.row->role();
@@ -186,8 +190,8 @@ double CaseReading::rate() const {
 }
 
 std::string DeviceRecord::label() const {
-    const std::string where = join_nonempty({state[field::selector], whereabouts(state)}, ", ");
-return where.empty() ? name() : fmt::format("{} ({})", name(), where);
+  const std::string where = join_nonempty({state[field::selector], whereabouts(state)}, ", ");
+  return where.empty() ? name() : fmt::format("{} ({})", name(), where);
 }
 
 bool DeviceRecord::uses(std::string_view backend) const {

@@ -18,8 +18,9 @@ inline constexpr Lifetime of_run = Lifetime::of_run;
 // clang-format off
 // What the device is.
 inline Text device{"device", "The name that the driver gives it"};
+inline Text model{"model", "The board's name, where that is only the architecture's"};
 inline Text device_type{"device_type", "gpu, cpu or accelerator"};
-inline Text architecture{"architecture", "AMD's or Intel's, such as gfx942"};
+inline Text architecture{"architecture", "Such as sm_90, gfx942 or intel-12.55"};
 inline Text selector{"selector", "The value of --device that picks it"};
 inline Text uuid{"uuid", "The same on both back ends"};
 inline Text pci_address{"pci_address", "The same on both back ends"};

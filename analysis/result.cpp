@@ -154,10 +154,12 @@ Result merge(const std::vector<const Result*>& measurements) {
   for (const auto& [name, values] : numbers) merged.numbers.set(name, median(values));
   merged.rank_times = rank_times.medians(0);
   merged.links = merge_links(links);
+  merged.tables = measurements.back()->tables;
   for (const auto& [name, columns] : rank_numbers) merged.rank_numbers[name] = columns.medians(NAN);
   // A rank's number has no median: keep the one that goes with the host and device above.
-  if (const double* rank = measurements.back()->numbers.find("slowest_rank")) {
-    merged.numbers.set("slowest_rank", *rank);
+  for (const char* name : {"slowest_rank", "slowest_multiprocessor"}) {
+    if (const double* number = measurements.back()->numbers.find(name))
+      merged.numbers.set(name, *number);
   }
   return merged;
 }

@@ -11,6 +11,7 @@
 
 #include "analysis/cause.hpp"
 #include "base/case_kind.hpp"
+#include "base/columns.hpp"
 #include "base/link.hpp"
 
 namespace assay {
@@ -73,6 +74,8 @@ struct Result {
   std::map<std::string, std::vector<double>> rank_numbers;
   Links links;
   FailedLinks failed_links;
+  /// "multiprocessors" and "timeline". In a job of several ranks, each has the column "rank".
+  NamedColumns tables;
 
   bool measured() const { return outcome == Outcome::measured; }
   bool is_spread() const { return aggregate == "stddev" || aggregate == "cv"; }

@@ -16,14 +16,18 @@ struct RowField {
 };
 
 // Of any other, such as a temperature or a kernel's registers, the highest counts.
-constexpr std::array<RowField, 8> row_fields{{
+constexpr std::array<RowField, 12> row_fields{{
     {"errors", Combine::sum, true},
     {"checked_bytes", Combine::sum, true},
     {"covered_bytes", Combine::sum, true},
     {"free_bytes", Combine::sum},
     {"clock_mhz", Combine::least, true},
     {"units_covered", Combine::least},
-    {"multiprocessors_covered", Combine::least},
+    {"multiprocessors_covered", Combine::least, true},
+    {"cycle_share", Combine::least, true},
+    {"slowest_multiprocessor", Combine::most, true},
+    {"slowest_multiprocessor_share", Combine::least, true},
+    {"hot_bytes_per_second", Combine::least, true},
     {"pattern_bytes_per_second", Combine::least},
 }};
 

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "analysis/case_name.hpp"
+#include "analysis/health/hardware.hpp"
 #include "analysis/health/rules.hpp"
 #include "analysis/support/wording.hpp"
 #include "base/text.hpp"
@@ -15,9 +16,10 @@ namespace assay {
 namespace {
 
 constexpr std::array rules{
-    out_of_reach,    failed_cases,      raised_flags, recovery_asked_for,  rising_counters,
-    xid_events,      fabric_not_joined, slowdown,     lowered_power_limit, narrow_bus,
-    nvlinks_down,    troubled_past,     slow_cases,   starved_ranks,       another_program,
+    out_of_reach,    failed_cases,      raised_flags,  recovery_asked_for,   rising_counters,
+    xid_events,      fabric_not_joined, slowdown,      lowered_power_limit,  narrow_bus,
+    nvlinks_down,    troubled_past,     not_its_model, slow_multiprocessors, weak_units,
+    low_clock,       slow_cases,        slow_when_hot, starved_ranks,        another_program,
     unfinished_runs, not_covered,       cases_not_run};
 
 /// What was left unjudged among like devices, for the notes.
@@ -26,17 +28,25 @@ struct Gaps {
   std::set<std::string_view> lone_cases, noisy_cases;
   std::set<std::string> unread;
   std::size_t compared = 0, tested = 0, untimed = 0, crowded = 0, shared = 0;
-  bool has_specification_only = false;
+  bool has_specification_only = false, has_partition = false;
 };
 
 // Gives the device its speeds, each against the strongest basis that it has.
 void survey_speeds(const Peers& peers, DeviceHealth& health, Gaps& gaps) {
   std::map<std::pair<Limit, std::string_view>, SpeedCheck> slowest;
   std::map<Limit, bool> unjudged;  // and whether that was for being too short
+  const Hardware hardware(health.record->state);
+  gaps.has_partition = gaps.has_partition || hardware.is_partition;
   for (const CaseReading& reading : health.record->readings) {
     if (!is_comparable(reading)) continue;
-    const std::vector<Standard> standards = peers.standards_for(reading);
+    std::vector<Standard> standards = peers.standards_for(reading);
     const auto unit = reading.probed();
+    const double per_cycle = cycles_of(reading).value_or(Cycles()).share;
+    if (const auto bound = per_cycle > 0 ? hardware.bound_on_cycles(reading) : std::nullopt) {
+      standards.push_back({bound->is_measured ? SpeedBasis::reference : SpeedBasis::specification,
+                           per_cycle * reading.time_ns});
+      std::ranges::sort(standards, std::greater(), &Standard::basis);
+    }
     if (standards.empty()) {
       if (unit) unjudged[*unit] = unjudged[*unit] || is_too_short(reading);
       if (!unit) gaps.lone_cases.insert(reading.row->name);
@@ -70,10 +80,33 @@ void survey_speeds(const Peers& peers, DeviceHealth& health, Gaps& gaps) {
   health.has_unjudged_units = !unjudged.empty();
 }
 
+// --health was asked about memory's speed or about arithmetic's, and has no answer.
+bool lacks_a_basis(const DeviceHealth& health) {
+  const auto is_unanswered = [&](const CaseReading& reading) {
+    const auto is_of_its_kind = [&](const SpeedCheck& speed) {
+      return is_arithmetic(speed.limit) ==
+             is_arithmetic(reading.row->limit().value_or(Limit::memory));
+    };
+    return reading.source->run->check() == Check::health && reading.time_ns > 0 &&
+           reading.row->role() == Role::ceiling &&
+           std::ranges::none_of(health.speeds, is_of_its_kind);
+  };
+  return std::ranges::all_of(health.findings,
+                             [](const Finding& one) { return one.verdict == Health::healthy; }) &&
+         std::ranges::any_of(health.record->readings, is_unanswered);
+}
+
 DeviceHealth examine(const DeviceRecord& device, const Peers& peers, Gaps& gaps) {
   DeviceHealth health{&device};
   for (DeviceRule* rule : rules)
     std::ranges::move(rule(device, peers), std::back_inserter(health.findings));
+  survey_speeds(peers, health, gaps);
+  if (lacks_a_basis(health)) {
+    health.findings.push_back(
+        {Health::unknown, Trouble::unjudged, "no fault found, but there is no basis for its speed",
+         "a model that assay does not know, or other sizes or kernels than --health's own",
+         "give --expect the result of a sound one"});
+  }
   for (Finding& finding : health.findings) {
     if (peers.expectations->is_strict && finding.is_warning()) finding.verdict = Health::unhealthy;
   }
@@ -91,7 +124,6 @@ DeviceHealth examine(const DeviceRecord& device, const Peers& peers, Gaps& gaps)
     health.verdict = std::max(health.verdict, Health::unknown);
   health.cases_passed = std::ranges::count_if(device.readings, &CaseReading::has_passed);
 
-  survey_speeds(peers, health, gaps);
   if (!device.readings.empty()) ++gaps.tested;
   if (device.state.has(field::unread)) gaps.unread.insert(device.state[field::unread]);
   if (!any_source([](const RecordedDevice* one) { return one->run->is_timed(); })) ++gaps.untimed;
@@ -135,8 +167,11 @@ void say_what_was_not_judged(const Peers& peers, const Gaps& gaps, Assessment& a
                                              : "an expected time"));
   }
   note_if(gaps.has_specification_only,
-          "speed was held against the specification only, which passes 60% of it; --expect finds "
+          "no such card has been measured, so the bounds on its speed are wide; --expect finds "
           "smaller losses");
+  if (gaps.has_partition)
+    assessment.notes.push_back(model +
+                               ": it is a partition of a card, and has a part of its bandwidth.");
   note_if(gaps.crowded > 0,
           count_of(gaps.crowded, "device") +
               " had less than a CPU each, so times that need one were not judged");

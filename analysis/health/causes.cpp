@@ -44,6 +44,26 @@ std::string or_none(const std::string& text) { return text.empty() ? "none" : te
 
 }  // namespace
 
+void explain_low_clock(const DeviceState& state, double clock_mhz, double owed_mhz,
+                       Finding& finding) {
+  const Throttling& reasons = state[field::throttled];
+  finding.cause = fmt::format("a low clock, {:.0f} against {:.0f} MHz, ", clock_mhz, owed_mhz);
+  if (reasons.harmful()) {
+    finding.cause += fmt::format("from {} slowdown", reasons.harmful().text());
+    finding.action = "check the cooling and the power supply";
+  } else if (!reasons) {
+    finding.cause += "with no throttling: the clocks may be locked";
+    finding.action =
+        "unlock them with nvidia-smi -rgc, or give --expect a result with these clocks";
+  } else if (!has_lowered_power_limit(state)) {
+    finding.cause += "which is less than its power limit explains: the limit may be stuck";
+    finding.action = "power-cycle the host; if it stays slow, drain the device";
+  } else {
+    finding.cause += "from the lowered power limit";
+    finding.action = "restore it with nvidia-smi -pl, or give --expect a result with this limit";
+  }
+}
+
 std::string likely_cause(const DeviceState& own, const DeviceState& faster, const Result& row) {
   std::vector<std::string> causes;
   const auto clock = own[field::loaded_clock_mhz];

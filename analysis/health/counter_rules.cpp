@@ -15,7 +15,8 @@ constexpr const char* failing_memory = "failing memory";
 constexpr const char* reset_then_test = "drain and reset it, then run assay --health=60s";
 
 constexpr const char* poor_nvlink = "a poor signal on an NVLink";
-constexpr const char* find_the_nvlink = "find the link with nvidia-smi nvlink -e, and reseat the card or its bridge";
+constexpr const char* find_the_nvlink =
+    "find the link with nvidia-smi nvlink -e, and reseat the card or its bridge";
 
 struct FlagRule {
   field::Flag& flag;
@@ -161,22 +162,26 @@ Findings recovery_asked_for(const DeviceRecord& device, const Peers& /*peers*/) 
                                                  : is_fault   ? "it to be reset"
                                                  : asked == 3 ? "an end to its traffic with peers"
                                                               : "its IMEX domain to be recovered"),
-           "an earlier error; the kernel's log has its Xid", asked == 2 ? restart_the_host : reset_then_test}};
+           "an earlier error; the kernel's log has its Xid",
+           asked == 2 ? restart_the_host : reset_then_test}};
 }
 
 // A lone card of a board with switches never joins a fabric, and works.
 Findings fabric_not_joined(const DeviceRecord& device, const Peers& /*peers*/) {
   const auto state = device.state[field::fabric_state];
-  if ((state != 1 && state != 2) || std::ranges::any_of(device.readings, &CaseReading::has_passed)) return {};
+  if ((state != 1 && state != 2) || std::ranges::any_of(device.readings, &CaseReading::has_passed))
+    return {};
   return {{fault_if(state == 1), Trouble::faulty,
-           state == 1 ? "it has not begun to join its NVLink fabric" : "it is still joining its NVLink fabric",
+           state == 1 ? "it has not begun to join its NVLink fabric"
+                      : "it is still joining its NVLink fabric",
            "the fabric manager does not run", "start nvidia-fabricmanager"}};
 }
 
 // A reset clears the other counts, and a card can be sound again after a few such events.
 Findings troubled_past(const DeviceRecord& device, const Peers& /*peers*/) {
   Findings findings;
-  if (const double errors = device.state[field::lifetime_ecc_uncorrected].value_or(0); errors >= 10) {
+  if (const double errors = device.state[field::lifetime_ecc_uncorrected].value_or(0);
+      errors >= 10) {
     findings.push_back({Health::healthy, Trouble::faulty,
                         fmt::format("{:.0f} uncorrected memory errors in its life", errors),
                         failing_memory, watch_it});
@@ -185,10 +190,13 @@ Findings troubled_past(const DeviceRecord& device, const Peers& /*peers*/) {
     const double seconds = device.state[time].total / 1e3;
     if (seconds < 1) return;
     findings.push_back({Health::healthy, Trouble::faulty,
-                        fmt::format("{:.0f} s {} since the driver loaded", seconds, what), "", action});
+                        fmt::format("{:.0f} s {} since the driver loaded", seconds, what), "",
+                        action});
   };
-  warn_of(field::hardware_thermal_ms, "of emergency slowdown for heat", "check the fans, the air flow and the heat sink");
-  warn_of(field::power_brake_ms, "under the power supply's brake", "check the power supplies and cables");
+  warn_of(field::hardware_thermal_ms, "of emergency slowdown for heat",
+          "check the fans, the air flow and the heat sink");
+  warn_of(field::power_brake_ms, "under the power supply's brake",
+          "check the power supplies and cables");
   return findings;
 }
 

@@ -18,8 +18,9 @@ int exit_status_for(Health health) {
 }
 
 std::string_view name_of(Trouble trouble) {
-  constexpr std::array<std::string_view, 10> names{
-      "absent", "failed", "faulty", "link", "host", "incomplete", "slow", "skipped", "missing", "unjudged"};
+  constexpr std::array<std::string_view, 10> names{"absent",  "failed",     "faulty", "link",
+                                                   "host",    "incomplete", "slow",   "skipped",
+                                                   "missing", "unjudged"};
   return names.at(static_cast<std::size_t>(trouble));
 }
 

@@ -5,13 +5,27 @@
 
 namespace assay {
 
+/// Of the middle one's work per cycle. A sound card's agree to a tenth of a percent.
+inline constexpr double least_share_of_a_multiprocessor = 0.982;
+
 /// From best to worst.
 enum class Health { healthy, unknown, unhealthy };
 std::string_view name_of(Health health);
 int exit_status_for(Health health);
 
 /// In the order they are listed.
-enum class Trouble { absent, failed, faulty, link, host, incomplete, slow, skipped, missing, unjudged };
+enum class Trouble {
+  absent,
+  failed,
+  faulty,
+  link,
+  host,
+  incomplete,
+  slow,
+  skipped,
+  missing,
+  unjudged
+};
 std::string_view name_of(Trouble trouble);
 
 /// What a time is held against, from the weakest to the strongest.
@@ -57,6 +71,7 @@ struct Expectations {
   bool allow_missing = false;
   bool is_strict = false;  ///< a warning counts as unhealthy
   std::vector<std::string> hosts;
+  std::string model;
 
   double case_threshold() const { return threshold.value_or(0.10); }
 };

@@ -40,7 +40,8 @@ void check_runs(const Expectations& wanted, Assessment& assessment) {
     const std::string absent = fact(run->context, "assay_absent");
     if (!absent.empty()) add_absence(assessment, host, absent);
     if (const std::string trouble = fact(run->context, "assay_host_trouble"); !trouble.empty()) {
-      assessment.other_findings.push_back({Health::unknown, Trouble::host, trouble, "the host, not a device", "mend that, and test again"});
+      assessment.other_findings.push_back({Health::unknown, Trouble::host, trouble,
+                                           "the host, not a device", "mend that, and test again"});
       assessment.other_findings.back().host = host;
       if (devices[run] == 0) continue;  // they may all be there
     }

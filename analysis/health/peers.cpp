@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "analysis/case_name.hpp"
-#include "analysis/health/references.hpp"
+#include "analysis/health/hardware.hpp"
 #include "analysis/slow_devices.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/support/wording.hpp"
@@ -16,8 +16,6 @@ namespace {
 
 // Between a healthy card's scatter and the loss of a tenth, which must be found.
 constexpr double least_share = 0.93;
-// Healthy cards reach very different shares of their specification.
-constexpr double least_share_of_specification = 0.6;
 // Two cards behind one switch, or on one socket's memory, halve each other's transfers.
 constexpr double threshold_of_a_shared_bus = 1.2;
 
@@ -68,12 +66,6 @@ const DeviceState* typical_state(const std::vector<const CaseReading*>& ascendin
 
 std::string setup_of(const CaseReading& reading) {
   return reading.as_shipped ? "" : "altered " + reading.row->texts["tuning"];
-}
-
-double specified_rate(const DeviceState& state, Limit limit) {
-  if (state[field::device].find("MIG") != std::string::npos) return 0;  // the whole card's
-  // AMD's and Intel's peaks count instructions that a compiler may not use.
-  return state.has(field::architecture) ? 0 : state[field::peak_of(limit)].value_or(0);
 }
 
 }  // namespace
@@ -241,20 +233,17 @@ std::vector<Standard> Peers::standards_for(const CaseReading& reading) const {
   const auto unit = reading.probed();
   if (const auto good = expected_for(reading)) {
     standards.push_back(*good);
-  } else if (unit && reading.as_shipped && !is_too_short(reading)) {
+  } else if (const auto cycles = cycles_of(reading);
+             unit && !is_too_short(reading) && (!cycles || cycles->share <= 0)) {
     const DeviceState& state = reading.source->state;
-    const std::string name = CaseName(reading.row->name).portable();
-    const auto add = [&](SpeedBasis basis, double rate, double threshold, double clock_mhz) {
-      const double time = reading.time_ns * reading.rate() / rate;
-      standards.push_back({basis, time, time * (1 + threshold), clock_mhz});
-    };
-    if (const double rate = reference_rate(state[field::device], name); rate > 0) {
-      add(SpeedBasis::reference, rate, threshold_for(reading, 1), reference_clock_mhz);
-    } else if (const double peak = specified_rate(state, *unit);
-               peak > 0 && reaches_specification(name)) {
-      add(SpeedBasis::specification, peak,
-          std::max(1 / least_share_of_specification - 1, threshold_for(reading, 1)),
-          state[field::clock_mhz].value_or(0));
+    const Hardware hardware(state);
+    if (const auto bound = hardware.bound_on_rate(reading)) {
+      const double time =
+          reading.time_ns * reading.rate() / (bound->typical * hardware.peak(*unit));
+      const double slack = bound->is_measured ? 0 : 1 / bound->least - 1;
+      standards.push_back({bound->is_measured ? SpeedBasis::reference : SpeedBasis::specification,
+                           time, time * (1 + std::max(slack, threshold_for(reading, 1))),
+                           state[field::clock_mhz].value_or(0)});
     }
   }
   std::ranges::sort(standards, std::greater(), &Standard::basis);

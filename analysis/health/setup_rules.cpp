@@ -116,6 +116,15 @@ Findings narrow_bus(const DeviceRecord& device, const Peers& peers) {
          "reseat it; if the slot is built so, give --expect a result from such a slot"});
   };
   check(field::pcie_width, field::pcie_width_max, "x");
+  // A riser's card says that its one lane is all there is.
+  if (const double lanes = device.state[field::pcie_width].value_or(16);
+      findings.empty() && lanes < 4 && !is_as_expected(device, peers, field::pcie_width) &&
+      !outruns_its_link(device)) {
+    findings.push_back({Health::healthy, Trouble::faulty,
+                        fmt::format("the PCIe link ran at x{:.0f}", lanes),
+                        "a riser made for mining, or a slot with so few lanes",
+                        "expect slow transfers, or move it to another slot"});
+  }
   check(field::pcie_generation, field::pcie_generation_max, "generation ");
   return findings;
 }

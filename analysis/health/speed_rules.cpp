@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/health/hardware.hpp"
 #include "analysis/health/rules.hpp"
 #include "analysis/support/wording.hpp"
 
@@ -41,7 +42,10 @@ struct Comparison {
 
   bool is_held_by_default_power_limit() const {
     const DeviceState& state = reading->source->state;
-    return state[field::throttled] == Throttling{.power = true} && !has_lowered_power_limit(state);
+    const bool goes_unreported =
+        cycles_of(*reading) && is_power_hungry(reading->probed().value_or(Limit::f32));
+    return (state[field::throttled].power || goes_unreported) &&
+           !state[field::throttled].harmful() && !has_lowered_power_limit(state);
   }
   bool is_excused() const {
     return !is_slow_per_clock() && is_held_by_default_power_limit() &&
@@ -71,26 +75,6 @@ std::string loss_in_words(const Comparison& one) {
                      format_si(reading.rate() / one.share(), symbol));
 }
 
-void explain_low_clock(const Comparison& one, Finding& finding) {
-  const Throttling& reasons = one.reading->source->state[field::throttled];
-  finding.cause = fmt::format("a low clock, {:.0f} against {:.0f} MHz, ", one.clock_mhz,
-                              one.standard.clock_mhz);
-  if (reasons.harmful()) {
-    finding.cause += fmt::format("from {} slowdown", reasons.harmful().text());
-    finding.action = "check the cooling and the power supply";
-  } else if (!reasons) {
-    finding.cause += "with no throttling: the clocks may be locked";
-    finding.action =
-        "unlock them with nvidia-smi -rgc, or give --expect a result with these clocks";
-  } else if (one.is_held_by_default_power_limit()) {
-    finding.cause += "which is less than its power limit explains: the limit may be stuck";
-    finding.action = "power-cycle the host; if it stays slow, drain the device";
-  } else {
-    finding.cause += "from the lowered power limit";
-    finding.action = "restore it with nvidia-smi -pl, or give --expect a result with this limit";
-  }
-}
-
 Finding slowness_of(const Comparison& one) {
   const CaseReading& reading = *one.reading;
   const DeviceState& state = reading.source->state;
@@ -106,7 +90,7 @@ Finding slowness_of(const Comparison& one) {
   if (!unit) return finding;
   finding.names_its_unit = true;
   if (!one.is_slow_per_clock()) {
-    explain_low_clock(one, finding);
+    explain_low_clock(state, one.clock_mhz, one.standard.clock_mhz, finding);
   } else if (one.clock_mhz > 0) {
     append(finding.cause, "; ",
            fmt::format("a weak unit: at {:.0f} MHz, it does {:.0f}% of the work per clock",
@@ -120,6 +104,7 @@ Finding slowness_of(const Comparison& one) {
   return finding;
 }
 
+// Only for a result without cycles, whose timer was not watched.
 // No fault of the hardware halves both memory and arithmetic, through every back end, while the
 // clock stays up. Where NVML saw nobody, it takes both to suspect a program that it cannot see.
 bool seems_to_take_turns(const DeviceRecord& device, const std::vector<Comparison>& probes) {
@@ -153,7 +138,9 @@ Findings slow_cases(const DeviceRecord& device, const Peers& peers) {
       break;
     }
   }
-  const bool takes_turns = !slow.empty() && seems_to_take_turns(device, probes);
+  const bool has_cycles = std::ranges::any_of(
+      device.readings, [](const CaseReading& one) { return cycles_of(one).has_value(); });
+  const bool takes_turns = !slow.empty() && !has_cycles && seems_to_take_turns(device, probes);
   Findings findings;
   for (const Comparison& one : slow) {
     Finding& finding = findings.emplace_back(slowness_of(one));

@@ -35,7 +35,8 @@ std::string all_is_well(const Assessment& assessment) {
                             : timed < devices.size() ? fmt::format("speed judged on {} only", timed)
                             : has_gaps               ? "speed as it should be where judged"
                                                      : "speed as it should be";
-  const bool is_passive = std::ranges::all_of(devices, [](const DeviceHealth& one) { return one.record->readings.empty(); });
+  const bool is_passive = std::ranges::all_of(
+      devices, [](const DeviceHealth& one) { return one.record->readings.empty(); });
   const auto warnings = std::ranges::count_if(assessment.findings(), &Finding::is_warning);
   return join_nonempty(
       {fmt::format(

@@ -94,6 +94,19 @@ void read_links(const Json& row, Result& result) {
   }
 }
 
+Columns read_table(const Json& rows) {
+  Columns table;
+  for (const Json& row : rows) {
+    std::map<std::string, double> cells;
+    for (const char* name : {"rank", "id", "cycle_share", "clock_mhz", "second", "bytes_per_second",
+                             "watts", "temperature_c"}) {
+      if (const auto number = number_of(member(row, name))) cells[name] = *number;
+    }
+    add_row(table, cells);
+  }
+  return table;
+}
+
 void read_ranks(const Json& row, Result& result) {
   if (const Json& times = member(row, "rank_times"); times.is_array()) {
     for (const Json& time : times) {
@@ -158,6 +171,8 @@ Result read_case(const Json& row, const std::string& name) {
     } else if (value.is_array() && key.starts_with("rank_") && key != "rank_times") {
       std::vector<double>& list = result.rank_numbers[key];
       for (const Json& entry : value) list.push_back(number_of(entry).value_or(NAN));
+    } else if (value.is_array() && is_one_of(key, {"multiprocessors", "timeline"})) {
+      result.tables[key] = read_table(value);
     }
   }
   read_ranks(row, result);

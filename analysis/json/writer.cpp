@@ -61,12 +61,24 @@ void add_links(const Result& row, Facts& fields) {
   if (!row.failed_links.empty()) fields["failed_links"] = links_text(row.failed_links, failed);
 }
 
+std::string table_text(const Columns& table) {
+  std::vector<std::string> rows;
+  for (std::size_t i = 0; i < rows_in(table); ++i) {
+    ObjectMembers members;
+    for (const auto& [name, value] : row_of(table, i))
+      members.emplace_back(name, to_json_text(value));
+    rows.push_back(object_text(members));
+  }
+  return "[" + join(rows, ",") + "]";
+}
+
 Facts fields_of(const Result& row) {
   Facts fields;
   for (const auto& [key, number] : row.numbers) fields[std::string(key)] = to_json_text(number);
   for (const auto& [key, text] : row.texts) fields[std::string(key)] = to_json_text(text);
   for (const auto& [key, list] : row.rank_numbers) fields[key] = list_text(list, NAN);
   if (!row.rank_times.empty()) fields["rank_times"] = list_text(row.rank_times, 0);
+  for (const auto& [key, table] : row.tables) fields[key] = table_text(table);
   add_links(row, fields);
   if (row.measured()) return fields;
 

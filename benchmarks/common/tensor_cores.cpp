@@ -72,9 +72,10 @@ Trial by_best_path(Setup& s, bool is_wanted, Trial (*by_sm90a)(Setup&), Trial (*
   trial.label = fmt::format(
       "tensor cores{}{}", is_second_best ? " by mma.sync, not this card's fastest instruction" : "",
       obstacle);
-  trial.report = [instruction = fastest && !is_f64 ? "wgmma" : "mma.sync",
+  trial.report = [own = trial.report, instruction = fastest && !is_f64 ? "wgmma" : "mma.sync",
                   is_rewritten =
                       fastest && s.info().traits().rewrites_for_sm90a](Figures& figures) {
+    if (own) own(figures);
     figures.texts["instruction"] = instruction;
     if (is_rewritten) figures.texts["rewritten_for"] = "sm_90a";
   };

@@ -8,6 +8,7 @@
 
 # Slurm gives its scripts no PATH.
 export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+export XDG_CACHE_HOME=/var/cache # and no home, in which assay would keep its compiled kernels
 # shellcheck source=/dev/null
 [ ! -f "${0%/*}/site.sh" ] || . "${0%/*}/site.sh"
 

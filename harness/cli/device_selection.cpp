@@ -8,6 +8,7 @@
 #include "analysis/support/wording.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "fixtures/device/peaks.hpp"
 
 namespace assay {
 namespace {
@@ -120,6 +121,7 @@ Discovery combine_inventories(const Inventories& inventories) {
   }
   lend_facts(Devices(found.devices), found.devices);
   lend_facts(found.unusable, found.devices);
+  std::ranges::for_each(found.devices, take_bandwidth_from_model);
   return found;
 }
 

@@ -11,6 +11,7 @@
 #include "analysis/support/escape.hpp"
 #include "analysis/support/quantities.hpp"
 #include "base/errors.hpp"
+#include "base/models.hpp"
 #include "base/text.hpp"
 #include "harness/report/host_context.hpp"
 
@@ -220,6 +221,10 @@ void declare_own_flags(Flags& flags, Options& o, Switches& switches) {
   flags.value("--expect", "PATH", "A known-good result to hold each device against", [&](Text t) {
     if (t.empty()) throw Expects{"a result file, or a folder of them"};
     switches.expected_paths.push_back(t);
+  });
+  flags.value("--expect-model", "NAME", "The model that each device must be", [&](Text t) {
+    if (!has_words(t, t)) throw Expects{"a model's name, such as H100 or 'RTX 4090'"};
+    o.judging.expectations.model = t;
   });
   flags.value("--expect-devices", "N", "How many devices there should be",
               [&](Text t) { o.expected_devices = count_between(t, 1, 1'000'000); });

@@ -12,18 +12,18 @@ bool is_health_case(const Benchmark& benchmark, bool has_time, const CommonGroun
          (when == InHealthCheck::on_nvidia && team.has_nvidia_card);
 }
 
-// The clock's gauge reads low in the cases that follow a hot one, and would excuse a loss there.
-void put_coolest_first(std::vector<Case>& cases) {
-  std::ranges::stable_sort(cases, {}, [](const Case& one) {
-    return std::pair(one.benchmark->role == Role::stress, one.benchmark->rest_seconds);
-  });
-}
-
-// Pinning and checking the usual size would take longer than all the other probes.
-void shorten_transfers(std::vector<Case>& cases) {
+void fit_to_a_check(std::vector<Case>& cases, const Selection& selection,
+                    const CommonGround& team) {
   for (Case& one : cases) {
-    if (one.benchmark->role == Role::link)
-      one.point.front() = std::min<std::uint64_t>(one.point.front(), 32_Mi);
+    const auto shorten = [&](const char* axis, std::size_t place, std::uint64_t most) {
+      if (!selection.axes.contains(axis)) one.point.at(place) = std::min(one.point.at(place), most);
+    };
+    const std::string family = one.benchmark->family();
+    // Pinning and checking the usual size would take longer than all the other probes.
+    if (one.benchmark->role == Role::link) shorten("bytes", 0, 32_Mi);
+    if (family == "stream/triad/f32" && team.least_gpu_bytes > 0 && team.least_gpu_bytes < 7e9)
+      shorten("n", 0, 64_Mi);
+    if (family == "flops/fma/f64" && team.has_slow_f64) shorten("steps", 1, 128);
   }
 }
 
@@ -54,8 +54,7 @@ std::vector<Case> health_cases(const std::vector<Benchmark>& benchmarks, Selecti
         "none of the selected cases is a probe of --health; assay --health "
         "--benchmark_list_tests lists them");
   }
-  if (!selection.axes.contains("bytes")) shorten_transfers(cases);
-  put_coolest_first(cases);
+  fit_to_a_check(cases, selection, team);
   return cases;
 }
 
@@ -68,8 +67,7 @@ std::vector<Case> probes_beside_stress(const std::vector<Benchmark>& benchmarks,
            !is_health_case(*one.benchmark, /*has_time=*/false, team);
   });
   keep_first_backend(cases);
-  shorten_transfers(cases);
-  put_coolest_first(cases);
+  fit_to_a_check(cases, selection, team);
   return cases;
 }
 

@@ -28,12 +28,15 @@ Command command_of(const Switches& switches, const Options& o) {
 }
 
 void apply_health(const Switches& switches, Options& o) {
-  if (!o.has_probes() && (!switches.expected_paths.empty() || o.expected_devices > 0 ||
-                          o.judging.expectations.is_strict))
-    throw UsageError("--expect, --expect-devices and --strict need --health or --stress");
+  if (!o.has_probes() &&
+      (!switches.expected_paths.empty() || o.expected_devices > 0 ||
+       o.judging.expectations.is_strict || !o.judging.expectations.model.empty()))
+    throw UsageError(
+        "--expect, --expect-devices, --expect-model and --strict need --health or --stress");
   if (o.health && (o.stress_seconds || o.check_only)) {
     throw UsageError(
-        "--health goes with neither --stress nor --check-only; --health=DURATION tests for longer");
+        "--health goes with neither --stress nor --check-only; --health=DURATION tests for "
+        "longer");
   }
   if (o.health && o.command == Command::run && o.devices.empty()) o.wants_all_devices = true;
   if (o.reply.empty()) o.judging.expected = read_runs(switches.expected_paths);

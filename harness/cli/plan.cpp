@@ -99,7 +99,9 @@ Plan make_plan(const Options& options, const CommonGround& team,
   refuse_unknown_knobs(options.tuning, benchmarks);
   if (options.command == Command::run && !options.kernel_binaries.empty())
     require_binaries_folder(options.kernel_binaries);
-  const SizeSet size = options.size.value_or(team.suits_large ? SizeSet::large : SizeSet::small);
+  // Smaller probes would say nothing of a card's speed.
+  const bool is_large = team.suits_large || (options.has_probes() && team.least_gpu_bytes > 1.9e9);
+  const SizeSet size = options.size.value_or(is_large ? SizeSet::large : SizeSet::small);
   const Selection selection{team.backends, size, options.axes, options.filter};
   Plan plan{.size = size,
             .cases = options.health ? health_cases(benchmarks, selection, options, team)

@@ -25,6 +25,10 @@ struct CommonGround {
   bool has_nvidia_card = false;
   /// Whether the ranks of any host have several devices.
   bool has_peers = false;
+  /// The memory of the smallest card that a rank has to itself. 0 if any has another kind of
+  /// device.
+  double least_gpu_bytes = 0;
+  bool has_slow_f64 = false;
 };
 
 /// The size and the cases follow from `team`, so they are the same on every rank. The cases

@@ -54,7 +54,8 @@ void add_cards_of_nvml(std::size_t count, Workers& workers, Survey& survey) {
 // A CPU stands in for no GPU. A back end's name names it only on a host that is owed no GPU.
 void leave_out_cpus(const Options& options, bool is_gpu_owed, Discovery& found) {
   const auto names_a_device = [&](const std::string& spec) {
-    return !is_gpu_owed || std::ranges::count(known_backends(), lower_case(spec), &BackendTraits::name) == 0;
+    return !is_gpu_owed ||
+           std::ranges::count(known_backends(), lower_case(spec), &BackendTraits::name) == 0;
   };
   if (std::ranges::any_of(options.devices, names_a_device)) return;
   if (std::erase_if(found.devices,
@@ -72,7 +73,8 @@ Survey survey_cards(Workers& workers, const std::vector<PciGpu>& on_the_bus) {
   counter->send(request::CountCards(), {});
   Survey survey{options.is_passive ? Discovery() : workers.discover()};
   Discovery& found = survey.found;
-  if (options.health) leave_out_cpus(options, !on_the_bus.empty() || options.expected_devices > 0, found);
+  if (options.health)
+    leave_out_cpus(options, !on_the_bus.empty() || options.expected_devices > 0, found);
   const bool lists_gpus = has_gpu(found);
   const Reply counted = counter->receive(std::max(deadline - awake_seconds(), 0.2));
   if (counted.outcome == Outcome::measured) workers.keep_for_sensors(std::move(counter));

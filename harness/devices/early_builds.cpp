@@ -8,6 +8,7 @@
 
 #include "analysis/support/wording.hpp"
 #include "fixtures/device/host.hpp"
+#include "harness/devices/kept_builds.hpp"
 
 namespace assay {
 namespace {
@@ -119,17 +120,26 @@ std::string build_for(DeviceUnderTest& device, std::vector<Case> cases, std::siz
     // A library would start its driver even in a dry run.
     return one.backend != device.info.backend || one.benchmark->role == Role::library;
   });
-  // Making a context takes as long as several builds.
+  // A check has few cases, and some of them have a dozen programs.
+  const bool is_check = device.options().has_probes();
+  builders = std::min(builders, is_check ? 2 * most_builders : most_builders);
+  // Making a context takes as long as several builds, and some of the card's memory.
   const bool needs_context = device.info.traits().compiles_in_context;
-  if (needs_context) builders = std::min(builders, ceil_div(cases.size(), cases_worth_a_context));
-  if (builders < 2 || cases.size() < fewest_cases) return "";
+  if (needs_context) {
+    builders = std::min({builders, most_builders, device.info.memory_bytes / (2 * gibi),
+                         ceil_div(cases.size(), is_check ? 2 : cases_worth_a_context)});
+  }
+  const KeptBuilds kept(device, cases);
+  if (kept.load() || builders < 2 || cases.size() < fewest_cases) return "";
 
   Backlog backlog(device, std::move(cases));
   on_threads(builders, [&](std::size_t turn) {
     // Contexts that are made together are all ready only when the last is.
     backlog.work_off(time_for_a_context * (needs_context ? turn : 0));
   });
-  return backlog.hand_over();
+  std::string losses = backlog.hand_over();
+  if (losses.empty()) kept.save();
+  return losses;
 }
 
 }  // namespace
@@ -146,7 +156,7 @@ std::vector<std::string> build_early(DevicesUnderTest& devices, const std::vecto
   const std::size_t processes = std::min(cores, available_host_bytes() / bytes_of_a_builder);
   std::vector<std::string> losses(served.size());
   on_threads(served.size(), [&](std::size_t i) {
-    losses[i] = build_for(*served[i], cases, std::min(processes / served.size(), most_builders));
+    losses[i] = build_for(*served[i], cases, processes / served.size());
   });
   std::erase(losses, "");
   return losses;

@@ -19,7 +19,8 @@ void from_json(const nlohmann::json& json, NamedValues<Value>& values) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, name, aggregate, repetition, outcome, message, time_ns,
                                    cpu_time_ns, iterations, numbers, texts, rank_times,
-                                   rank_messages, rank_causes, rank_numbers, links, failed_links)
+                                   rank_messages, rank_causes, rank_numbers, links, failed_links,
+                                   tables)
 
 template <class Value>
 std::string encode(const Value& value) {

@@ -24,6 +24,7 @@ std::vector<Result> CaseReport::whole_rows(bool aggregates_only) const {
     row.numbers.update(common.numbers);
     row.texts.update(common.texts);
     row.rank_numbers = common.rank_numbers;
+    row.tables = common.tables;
   }
   return whole;
 }

@@ -88,7 +88,8 @@ double BurnIn::find_room() const {
 double BurnIn::share_to_fill() const {
   const DeviceUnderTest& device = *part_.device();
   if (options_->stress_memory_share) return *options_->stress_memory_share;
-  const bool is_quick = options_->is_quick_check();
+  // Memory that is only claimed shows when all of it has to hold data.
+  const bool is_quick = options_->is_quick_check() && options_->judging.expectations.model.empty();
   const bool is_host_memory = device.info.shares_host_memory || device.info.kind == DeviceKind::cpu;
   if (is_host_memory) return share_of_host_memory * (is_quick ? quick_share : 1);
   return is_quick ? quick_share : usual_share;
@@ -131,8 +132,13 @@ double BurnIn::time_runs(std::size_t /*runs*/, const std::function<void()>& prog
   const double start = awake_seconds();
   for (double left = is_sound() ? planned_seconds_ : 0; left > 0;) {
     progressed();
-    if (const auto reply = part_.ask(request::Sustain{std::min(left, burn_in_stretch_seconds)}))
-      record(reply->as<Figures>());
+    if (const auto reply = part_.ask(request::Sustain{std::min(left, burn_in_stretch_seconds)})) {
+      auto figures = reply->as<Figures>();
+      record(figures);
+      // The kernel's own clock comes before the gauge's.
+      figures.numbers.merge(part_.device()->monitor.latest());
+      timeline_.add(awake_seconds() - start, figures.numbers);
+    }
     const std::vector<Result> all = gather_values(*team_, part_.row);
     seconds_ = team_->max(awake_seconds() - start);
     left = team_->any(part_.is_active()) ? planned_seconds_ - seconds_ : 0;
@@ -166,8 +172,14 @@ std::optional<Result> BurnIn::conclude_series() {
 }
 
 void BurnIn::reduce(CaseReport& report) {
+  if (const auto rate = timeline_.hot_rate()) part_.row.numbers.set("hot_bytes_per_second", *rate);
   const std::vector<Result> all = gather_values(*team_, part_.row);
   if (std::ranges::any_of(all, has_device)) sum_up(all, report);
+  // A cluster's would be most of its file, and the verdict needs only the rate at the end.
+  constexpr std::size_t most_timelines = 16;
+  const bool is_kept = rows_in(timeline_.table()) > 1 && team_->place().rank < most_timelines;
+  gather_tables(is_kept ? NamedColumns{{"timeline", timeline_.table()}} : NamedColumns(),
+                report.common);
   Measurement::reduce(report);
 }
 

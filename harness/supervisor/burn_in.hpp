@@ -9,6 +9,7 @@
 
 #include "harness/report/report.hpp"
 #include "harness/supervisor/measurement.hpp"
+#include "harness/supervisor/timeline.hpp"
 
 namespace assay {
 
@@ -39,6 +40,7 @@ class BurnIn final : public Measurement {
   double planned_seconds_;
   Report* progress_;
   double seconds_ = 0;
+  Timeline timeline_{planned_seconds_};
   std::set<std::size_t> told_of_;
 };
 

@@ -1,13 +1,12 @@
 #include "harness/supervisor/measurement.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cmath>
-#include <thread>
 
 #include "analysis/row_fields.hpp"
-#include "analysis/statistics.hpp"
 #include "harness/ranks/message.hpp"
 #include "harness/ranks/reducer.hpp"
 #include "harness/supervisor/clock_audit.hpp"
@@ -15,6 +14,12 @@
 #include "harness/worker/stopwatch.hpp"
 
 namespace assay {
+namespace {
+
+// A desktop takes a few percent.
+constexpr double least_share_of_a_neighbour = 0.1;
+
+}  // namespace
 
 bool Measurement::agree(std::span<double> values) {
   agreed_ = team_->agree(part_.row.outcome, values);
@@ -94,8 +99,6 @@ std::size_t Measurement::runs_to_fill(double seconds) const {
 void Measurement::begin_series() {
   series_ = {};
   if (!is_sound()) return;
-  if (!check_only_)
-    std::this_thread::sleep_for(std::chrono::duration<double>(which().benchmark->rest_seconds));
   if (part_.ask(request::BeginSeries())) part_.device()->monitor.begin();
   agree();
 }
@@ -138,7 +141,13 @@ Figures Measurement::own_figures() {
   if (team_->place().size > 1 && traits.clock != Clock::reported)
     figures.numbers["wall_time"] = 1e9 * series_.wall_seconds / runs;
   own_seconds_.push_back(series_.own_seconds / runs);
-  if (figures.numbers.contains("clock_mhz")) own_clocks_.push_back(figures.numbers["clock_mhz"]);
+  own_figures_ = figures;
+  // Ranks that share a device take turns too.
+  if (const auto gaps = figures.numbers.find("timer_gap_share");
+      gaps != figures.numbers.end() && gaps->second >= least_share_of_a_neighbour &&
+      part_.device()->sharers == 1)
+    part_.device()->monitor.note_others(
+        fmt::format("gaps in its timer, for {:.0f}% of the time", 100 * gaps->second));
   return figures;
 }
 
@@ -198,11 +207,28 @@ CaseReport Measurement::finish(std::vector<Result> rows, std::size_t repetitions
   return report;
 }
 
+void Measurement::gather_tables(const NamedColumns& own, Result& row) const {
+  const std::vector<NamedColumns> all = gather_values(*team_, own);
+  for (std::size_t rank = 0; rank < all.size(); ++rank) {
+    for (const auto& [name, table] : all[rank]) {
+      for (std::size_t i = 0; i < rows_in(table); ++i) {
+        auto cells = row_of(table, i);
+        if (all.size() > 1) cells["rank"] = static_cast<double>(rank);
+        add_row(row.tables[name], cells);
+      }
+    }
+  }
+}
+
 void Measurement::reduce(CaseReport& report) {
-  if (is_sound() && team_->place().is_job && which().benchmark->role == Role::ceiling) {
+  if (is_sound() && which().benchmark->role == Role::ceiling) {
     NamedValues<double> own;
-    if (!own_clocks_.empty()) own.set("clock_mhz", median(own_clocks_));
-    list_by_rank(gather_values(*team_, own), report.common);
+    for (const auto& [name, value] : own_figures_.numbers) own.set(name, value);
+    if (team_->place().is_job) list_by_rank(gather_values(*team_, own), report.common);
+    // The maps of a fleet's sound cards would be most of its files.
+    const bool is_kept = part_.is_active() && part_.device()->options().has_probes() &&
+                         (team_->is_lead() || own["slowest_multiprocessor_share"] < 0.99);
+    gather_tables(is_kept ? own_figures_.tables : NamedColumns(), report.common);
   }
   reduce_over_ranks(*team_, which().backend, own_seconds_, report, own_links_);
 }

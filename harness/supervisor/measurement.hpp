@@ -40,6 +40,7 @@ class Measurement : public NonCopyable {
   CaseReport finish(std::vector<Result> rows, std::size_t repetitions);
 
  protected:
+  void gather_tables(const NamedColumns& own, Result& row) const;
   /// Ends a step, and gives each of `values` its maximum over the team.
   bool agree(std::span<double> values = {});
   /// Gives the lead's report what the ranks have found.
@@ -72,7 +73,7 @@ class Measurement : public NonCopyable {
   double run_seconds_ = 0;
   double margin_ = 1;
   Series series_;
-  std::vector<double> own_clocks_;
+  Figures own_figures_;  ///< of the last repetition
 };
 
 }  // namespace assay

@@ -4,6 +4,8 @@
 
 #include <thread>
 
+#include "analysis/support/wording.hpp"
+#include "fixtures/device/peaks.hpp"
 #include "harness/cli/health_plan.hpp"
 #include "harness/cli/listings.hpp"
 #include "harness/devices/host_trouble.hpp"
@@ -61,6 +63,22 @@ bool is_check(const Options& options) {
   return options.has_probes() && options.command == Command::run;
 }
 
+CommonGround common_ground(Team& team, const TeamDevices& all, const Devices& devices) {
+  const DeviceInfo own = devices.empty() ? DeviceInfo() : devices.front();
+  // A card that is only read has no size.
+  const bool takes_part = own.memory_bytes > 0;
+  const bool is_card = takes_part && own.kind == DeviceKind::gpu && !own.shares_host_memory;
+  const double bytes = is_card ? static_cast<double>(own.memory_bytes) /
+                                     static_cast<double>(all.sharers.at(own.backend))
+                               : 0;
+  return {.backends = all.backends,
+          .suits_large = all.suits_large,
+          .has_nvidia_card = team.any(own.compute_capability > 0),
+          .has_peers = team.any(team.devices_of_host(takes_part ? own.identity() : "").size() > 1),
+          .least_gpu_bytes = -team.max(takes_part ? -bytes : -1e18),
+          .has_slow_f64 = team.any(is_card && specified_flops(own, Limit::f64) < 2.5e12)};
+}
+
 /// What one rank does once it knows its devices. `problem` says why it has none.
 int plan_and_run(Supervisor& supervisor, const Survey& survey, const Devices& card,
                  const std::string& problem) {
@@ -76,14 +94,7 @@ int plan_and_run(Supervisor& supervisor, const Survey& survey, const Devices& ca
   const bool is_only_read =
       !devices.empty() &&
       (options.is_passive || survey.unlisted.contains(devices.front().pci_address));
-  const CommonGround common{
-      .backends = team_devices.backends,
-      .suits_large = team_devices.suits_large,
-      .has_nvidia_card = team.any(!devices.empty() && devices.front().compute_capability > 0),
-      .has_peers =
-          options.has_probes() &&
-          team.any(team.devices_of_host(devices.empty() ? "" : devices.front().identity()).size() >
-                   1)};
+  const CommonGround common = common_ground(team, team_devices, devices);
   Plan plan;
   if (team.any(!devices.empty() && !is_only_read)) {
     team.together([&] {

@@ -19,6 +19,8 @@ Run describe_command(const Options& options, const Team& team) {
     run.context["assay_stress_seconds"] = fmt::format("{}", *options.stress_seconds);
   if (options.expected_devices > 0)
     run.context["assay_expected_devices"] = std::to_string(options.expected_devices);
+  if (const std::string& model = options.judging.expectations.model; !model.empty())
+    run.context["assay_expected_model"] = model;
   if (options.uses_host_clock) run.context["assay_clock"] = options.check_only ? "none" : "host";
   run.context.insert(options.context.begin(), options.context.end());
   return run;

@@ -73,7 +73,8 @@ TeamDevices Supervisor::enrol(const std::vector<DeviceInfo>& devices, const std:
     if (survey_ != nullptr &&
         (options_->health || !survey_->absent.empty() || !survey_->host_trouble.empty())) {
       const bool is_expected = !options_->devices.empty() || options_->expected_devices > 0 ||
-                               !options_->judging.expected.empty();
+                               !options_->judging.expected.empty() ||
+                               !options_->judging.expectations.model.empty();
       record_trouble(is_expected && survey_->host_trouble.empty() ? error.what() : "");
       report_.abandon(is_expected || !survey_->absent.empty() ? "no device could be used"
                                                               : "no GPU was found");

@@ -8,6 +8,7 @@
 #include "harness/cli/plan.hpp"
 #include "harness/devices/card_survey.hpp"
 #include "harness/devices/device_under_test.hpp"
+#include "harness/ranks/team.hpp"
 #include "harness/report/report.hpp"
 #include "harness/supervisor/watchdog.hpp"
 

@@ -7,7 +7,8 @@ DeviceState state_of(const DeviceInfo& device) {
   DeviceState state;
   state.set(field::device, device.name);
   state.set(field::device_type, to_string(device.kind));
-  state.set(field::architecture, device.architecture);
+  state.set(field::architecture, architecture_of(device));
+  state.set(field::model, device.model);
   state.set(field::selector, device.selector());
   state.set(field::uuid, device.uuid);
   state.set(field::pci_address, device.pci_address);

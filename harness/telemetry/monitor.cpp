@@ -88,6 +88,19 @@ void Monitor::end(const Work& work, Figures& figures) {
   overall_.throttled |= window.throttled;
 }
 
+std::map<std::string, double> Monitor::latest() {
+  const std::lock_guard lock(mutex_);
+  std::map<std::string, double> numbers;
+  if (samples_.empty()) return numbers;
+  const Reading& last = samples_.back().reading;
+  for (const auto& [name, value] : {std::pair("clock_mhz", last.clock_mhz),
+                                    {"watts", last.watts},
+                                    {"temperature_c", last.temperature_c}}) {
+    if (value) numbers[name] = *value;
+  }
+  return numbers;
+}
+
 void Monitor::recount() {
   const std::lock_guard lock(sensors_mutex_);
   // What a lost card no longer answers stays as it was.
@@ -154,8 +167,9 @@ DeviceState Monitor::state() const {
   state.set(field::peak_temperature_c, overall_.peak_temperature_c);
   // The driver's own count of the time misses nothing between two samples.
   const auto rose = [&](field::Counter& time) { return state[time].rise >= 1; };
-  Throttling reasons{.thermal = rose(field::software_thermal_ms) || rose(field::hardware_thermal_ms),
-                     .hardware = rose(field::power_brake_ms)};
+  Throttling reasons{
+      .thermal = rose(field::software_thermal_ms) || rose(field::hardware_thermal_ms),
+      .hardware = rose(field::power_brake_ms)};
   if (reasons |= overall_.throttled) state.set(field::throttled, reasons);
   if (has_seen_others()) state.set(field::other_programs, others_);
   return state;

@@ -34,6 +34,9 @@ class Monitor {
   /// Closes it and adds what was seen. `figures.seconds` must be set.
   void end(const Work& work, Figures& figures);
 
+  /// The window's last sample, under the names of a row's fields.
+  std::map<std::string, double> latest();
+
   void look_before_opening();
   void note_others(const std::string& evidence) { others_ = evidence; }
   /// `own` is the most processes that assay can have on the device.

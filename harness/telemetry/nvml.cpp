@@ -55,16 +55,19 @@ int Card::note(int status) {
 
 std::string Card::text(const char* name) {
   std::array<char, 128> letters{};
-  return (*this)(name, letters.data(), static_cast<unsigned>(letters.size() - 1)) ? letters.data() : "";
+  return (*this)(name, letters.data(), static_cast<unsigned>(letters.size() - 1)) ? letters.data()
+                                                                                  : "";
 }
 
-std::optional<double> Card::sum_of(const std::vector<unsigned>& fields, const std::vector<unsigned>& scopes) {
+std::optional<double> Card::sum_of(const std::vector<unsigned>& fields,
+                                   const std::vector<unsigned>& scopes) {
   std::vector<FieldQuery> queries;
   for (const unsigned id : fields) {
     for (const unsigned scope : scopes) queries.push_back({id, scope});
   }
   std::optional<double> sum;
-  if (queries.empty() || !(*this)("nvmlDeviceGetFieldValues", static_cast<int>(queries.size()), queries.data()))
+  if (queries.empty() ||
+      !(*this)("nvmlDeviceGetFieldValues", static_cast<int>(queries.size()), queries.data()))
     return sum;
   for (const FieldQuery& query : queries) {
     if (note(query.status) == success) sum = sum.value_or(0) + query.value();

@@ -76,7 +76,8 @@ class Card {
   /// Empty if there is none.
   std::string text(const char* name);
   /// The sum of these fields over these scopes, such as links, as far as the card has them.
-  std::optional<double> sum_of(const std::vector<unsigned>& fields, const std::vector<unsigned>& scopes = {0});
+  std::optional<double> sum_of(const std::vector<unsigned>& fields,
+                               const std::vector<unsigned>& scopes = {0});
 
   Library library;
   void* handle;

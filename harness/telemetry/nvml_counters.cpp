@@ -70,8 +70,10 @@ void read_repairs(Card& card, DeviceState& state) {
     const int status = card.status("nvmlDeviceGetRetiredPages", cause, &pages, nullptr);
     if (status == success || status == list_too_short) state.count(field::retired_pages, pages);
   }
-  set_flag(state, field::retirement_pending, card.number<int>("nvmlDeviceGetRetiredPagesPendingStatus"));
-  set_flag(state, field::memory_unrepairable, card.number<unsigned>("nvmlDeviceGetUnrepairableMemoryFlag_v1"));
+  set_flag(state, field::retirement_pending,
+           card.number<int>("nvmlDeviceGetRetiredPagesPendingStatus"));
+  set_flag(state, field::memory_unrepairable,
+           card.number<unsigned>("nvmlDeviceGetUnrepairableMemoryFlag_v1"));
   if (RepairStatus repair; card("nvmlDeviceGetRepairStatus", &repair))
     state.set(field::repair_pending, repair.of_channel + repair.of_texture_cluster != 0);
 }
@@ -101,7 +103,8 @@ void read_nvlinks(Card& card, DeviceState& state) {
 void read_host_link(Card& card, DeviceState& state) {
   state.count(field::pcie_replays, card.number<unsigned>("nvmlDeviceGetPcieReplayCounter"));
   std::vector<unsigned> links;
-  for (const double count = std::min(card.sum_of({170}).value_or(0), 64.0); static_cast<double>(links.size()) < count;)
+  for (const double count = std::min(card.sum_of({170}).value_or(0), 64.0);
+       static_cast<double>(links.size()) < count;)
     links.push_back(static_cast<unsigned>(links.size()));
   state.count(field::c2c_errors, card.sum_of({231, 232, 233}, links));
 }
@@ -135,7 +138,8 @@ std::string what_is_unread(const DeviceState& state) {
        unless(state.has(field::sram_threshold_exceeded), "the SRAM threshold"),
        unless(state.has(field::recovery_action), "the recovery action"),
        unless(state.has(field::fabric_state) || !state.has(field::nvlinks), "the fabric's state"),
-       unless(state.has(field::nvlink_errors) || state[field::nvlinks_up].value_or(0) == 0, "NVLink counts"),
+       unless(state.has(field::nvlink_errors) || state[field::nvlinks_up].value_or(0) == 0,
+              "NVLink counts"),
        unless(state.has(field::pcie_replays), "PCIe replays"),
        unless(state.has(field::hardware_thermal_ms), "the time spent slowed")},
       ", ");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 #include <utility>
 
 #include "analysis/support/wording.hpp"
@@ -77,10 +78,12 @@ class NvmlSensors final : public Sensors {
   }
 
   DeviceState state() override {
+    if (inforom_.valid()) await_inforom();
     if (!lasting_.has(field::sensors)) read_once();
     DeviceState state = lasting_;
     state.set(field::xids, new_xids());
-    state.set(field::power_limit_watts, in_thousands(card_.number<unsigned>("nvmlDeviceGetEnforcedPowerLimit")));
+    state.set(field::power_limit_watts,
+              in_thousands(card_.number<unsigned>("nvmlDeviceGetEnforcedPowerLimit")));
     nvml::read_counters(card_, state);
     state.set(field::unread, join_nonempty({state[field::unread], lasting_[field::unread]}, ", "));
     state.merge(card_.raised, /*is_later=*/true);
@@ -91,7 +94,8 @@ class NvmlSensors final : public Sensors {
     const auto computing = processes("nvmlDeviceGetComputeRunningProcesses_v3");
     // Under WSL the Windows desktop's memory counts as used, and no process is listed.
     if (!computing || access("/dev/dxg", F_OK) == 0) return {};
-    const auto drawing = processes("nvmlDeviceGetGraphicsRunningProcesses_v3").value_or(std::vector<NvmlProcess>());
+    const auto drawing =
+        processes("nvmlDeviceGetGraphicsRunningProcesses_v3").value_or(std::vector<NvmlProcess>());
     const bool drives_a_screen = card_.number<int>("nvmlDeviceGetDisplayActive") == 1;
     // A compositor may compute too. A renderer with no screen and much memory is somebody's job.
     const auto is_desktop = [&](const NvmlProcess& one) {
@@ -104,7 +108,8 @@ class NvmlSensors final : public Sensors {
     own_("nvmlDeviceGetMemoryInfo_v2", &memory);
     // Memory that is a NUMA node stays used after its process has gone.
     if (busy_percent[0] == 0 && card_.number<unsigned>("nvmlDeviceGetNumaNodeId")) memory.used = 0;
-    return {.processes = static_cast<double>(std::ranges::count_if(*computing, std::not_fn(is_desktop))),
+    return {.processes =
+                static_cast<double>(std::ranges::count_if(*computing, std::not_fn(is_desktop))),
             .has_display = drives_a_screen || !drawing.empty(),
             .used_bytes = static_cast<double>(memory.used),
             .busy_share = busy_percent[0] / 100.0};
@@ -115,7 +120,8 @@ class NvmlSensors final : public Sensors {
     lasting_.set(field::sensors, "nvml");
     lasting_.set(field::serial, card_.text("nvmlDeviceGetSerial"));
     lasting_.set(field::vbios, card_.text("nvmlDeviceGetVbiosVersion"));
-    lasting_.set(field::pcie_generation_max, card_.number<unsigned>("nvmlDeviceGetMaxPcieLinkGeneration"));
+    lasting_.set(field::pcie_generation_max,
+                 card_.number<unsigned>("nvmlDeviceGetMaxPcieLinkGeneration"));
     lasting_.set(field::pcie_width_max, card_.number<unsigned>("nvmlDeviceGetMaxPcieLinkWidth"));
     lasting_.set(field::numa_node, sysfs_->state()[field::numa_node]);
     lasting_.set(field::power_limit_default_watts,
@@ -124,9 +130,19 @@ class NvmlSensors final : public Sensors {
     unsigned will_be = 0;
     card_("nvmlDeviceGetMigMode", &is_partitioned, &will_be);
     if (is_partitioned != 0 || own_.handle != card_.handle) lasting_.set(field::partitioned, true);
-    const int status = card_.status("nvmlDeviceValidateInforom");
-    if (status == nvml::success) lasting_.set(field::inforom_corrupt, false);
-    if (status != nvml::success && status != nvml::corrupt_inforom) lasting_.set(field::unread, "the InfoROM");
+    inforom_ = std::async(std::launch::async, [card = card_]() mutable {
+      return card.status("nvmlDeviceValidateInforom");
+    });
+  }
+
+  // That query takes longer than all the others, so its answer comes with the second reading.
+  void await_inforom() {
+    const int status = inforom_.get();
+    if (status == nvml::success || status == nvml::corrupt_inforom) {
+      lasting_.set(field::inforom_corrupt, status == nvml::corrupt_inforom);
+    } else {
+      lasting_.set(field::unread, "the InfoROM");
+    }
   }
 
   std::optional<std::vector<NvmlProcess>> processes(const char* query) {
@@ -167,6 +183,7 @@ class NvmlSensors final : public Sensors {
   nvml::Card card_, own_;
   std::unique_ptr<Sensors> sysfs_;
   DeviceState lasting_;
+  std::future<int> inforom_;
   void* events_ = nullptr;
   Wide last_reasons_ = 0;
 };
@@ -186,14 +203,16 @@ DeviceInfo describe_nvml_card(std::size_t index, const char* library) {
   nvml::Card card(nvml::Library(library), nullptr);
   int status = card.library.start();
   if (status == nvml::success)
-    status = card.library("nvmlDeviceGetHandleByIndex_v2", static_cast<unsigned>(index), &card.handle);
+    status =
+        card.library("nvmlDeviceGetHandleByIndex_v2", static_cast<unsigned>(index), &card.handle);
   if (status == nvml::no_permission) throw Skip("it is another job's");
   NvmlPci pci;
   if (status == nvml::success) status = card.status("nvmlDeviceGetPciInfo_v3", &pci);
   if (status != nvml::success) throw std::runtime_error(nvml::explain(status));
   const std::string uuid = card.text("nvmlDeviceGetUUID");
   std::array<char, 96> driver{};
-  card.library("nvmlSystemGetDriverVersion", driver.data(), static_cast<unsigned>(driver.size() - 1));
+  card.library("nvmlSystemGetDriverVersion", driver.data(),
+               static_cast<unsigned>(driver.size() - 1));
   return {.backend = "cuda",
           .index = index,
           .name = card.text("nvmlDeviceGetName"),
@@ -209,14 +228,17 @@ std::unique_ptr<Sensors> nvml_sensors(const DeviceInfo& device, const char* libr
   nvml::Card card(call, nullptr);
   // Asking by address touches no other card.
   const auto by_uuid = [&](const char* kind, void** handle) {
-    return !device.uuid.empty() && call("nvmlDeviceGetHandleByUUID", (kind + device.uuid).c_str(), handle) == nvml::success;
+    return !device.uuid.empty() &&
+           call("nvmlDeviceGetHandleByUUID", (kind + device.uuid).c_str(), handle) == nvml::success;
   };
-  if (call("nvmlDeviceGetHandleByPciBusId_v2", device.pci_address.c_str(), &card.handle) != nvml::success &&
+  if (call("nvmlDeviceGetHandleByPciBusId_v2", device.pci_address.c_str(), &card.handle) !=
+          nvml::success &&
       !by_uuid("GPU-", &card.handle))
     return nullptr;
   // The card's own handle would show the processes and the memory of all its MIG instances.
   nvml::Card own = card;
-  if (!card.text("nvmlDeviceGetUUID").ends_with(device.uuid) && !by_uuid("MIG-", &own.handle)) own = card;
+  if (!card.text("nvmlDeviceGetUUID").ends_with(device.uuid) && !by_uuid("MIG-", &own.handle))
+    own = card;
   return std::make_unique<NvmlSensors>(card, own, device);
 }
 

@@ -113,7 +113,8 @@ class PciSensors final : public Sensors {
       std::ifstream file(path);
       std::string kind;
       for (double count = 0; file >> kind >> count;) {
-        if (kind == "ue:") state.count(is_link ? field::xgmi_errors : field::ecc_uncorrected, count);
+        if (kind == "ue:")
+          state.count(is_link ? field::xgmi_errors : field::ecc_uncorrected, count);
         if (kind == "ce:") state.count(is_link ? field::xgmi_errors : field::ecc_corrected, count);
       }
     }

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "analysis/result.hpp"
+#include "fixtures/device/kernel_source.hpp"
 
 template <class T>
 struct nlohmann::adl_serializer<std::optional<T>> {
@@ -39,6 +40,7 @@ struct nlohmann::adl_serializer<std::variant<Types...>> {
 
 namespace assay {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EarlyBuild, binary, log)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Link, from, to, time_ns, cpu_wait_ns, path)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FailedLink, from, to, message)
 

@@ -19,11 +19,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Backend::Inventory, devices, problem, unusabl
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceSettings, extra_options, binaries_folder, uses_host_clock,
                                    edited_kernels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramSource, file, text, options, offline_flags)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EarlyBuild, binary, log)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tuning, for_cpu, overrides)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, bytes, flops, items)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figures, seconds, transfer_seconds, numbers, texts, notes,
-                                   warnings, links)
+                                   warnings, links, tables)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialTraits, work, limit, residence, clock, uses_device_clock,
                                    in_place, label, transfer_bytes, device_bytes, is_cache_known,
                                    fitted_knobs)

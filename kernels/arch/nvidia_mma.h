@@ -1,4 +1,5 @@
 // mma.sync, by which a warp uses the tensor cores of compute capability 8.0 and later (f8: 8.9).
+// With AS_TURING, it takes the shorter instructions that 7.5 has for f16 and i8.
 #include "nvidia_matrix_types.h"
 
 // Of one step along k, lane 4g + t holds 8 bytes of row g and of row g + 8 of A, and the same of
@@ -13,7 +14,19 @@ typedef uint Word;
 
 // Adds one step's product to a block of 16 by 8 sums.
 FUNCTION void mma_16x8(Sum sums[4], const Word a[2 * WORDS], const Word b[WORDS]) {
-#if OPERANDS != F64
+#if AS_TURING && OPERANDS == F16
+  UNROLL for (int i = 0; i < 2; ++i) {
+    asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+                 : FOUR_SUMS(sums, 0)
+                 : "r"(a[2 * i]), "r"(a[2 * i + 1]), "r"(b[i]));
+  }
+#elif AS_TURING
+  UNROLL for (int i = 0; i < 4; ++i) {
+    asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0,%1}, {%2}, {%3}, {%0,%1};"
+                 : "+r"(sums[i % 2 * 2]), "+r"(sums[i % 2 * 2 + 1])
+                 : "r"(a[i]), "r"(b[i / 2]));
+  }
+#elif OPERANDS != F64
   asm volatile("mma.sync.aligned.m16n8" STEP_AND_TYPES(".row.col") SUM_TYPE
                " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
                : FOUR_SUMS(sums, 0)

@@ -8,6 +8,8 @@
 //   WIDTH    items in a work-item's vector
 //   GROUP    work-items in a group
 //   BLOCK    steps unrolled into one trip of the loop
+#include "cycles.h"
+
 typedef VECTOR(REAL, WIDTH) Pack;
 
 // Starting values, `growth` and `offset` arrive at run time, so no compiler can fold the steps.
@@ -19,15 +21,9 @@ typedef VECTOR(REAL, WIDTH) Pack;
 
 #define STEP_ALL_CHAINS UNROLL for (int chain = 0; chain < CHAINS; ++chain) x[chain] = STEP(x[chain])
 
-KERNEL_FOR(GROUP, 1, 1)
-void flops(__global Pack* restrict out, __global const Pack* restrict in, ulong packs, uint steps,
-           REAL growth_scalar, REAL offset_scalar) {
-  const ulong pack = get_global_id(0);
-  if (pack >= packs) return;
-  const Pack growth = growth_scalar, offset = offset_scalar;
-
+FUNCTION Pack sum_of_chains(Pack start, uint steps, Pack growth, Pack offset) {
   Pack x[CHAINS];
-  UNROLL for (int chain = 0; chain < CHAINS; ++chain) x[chain] = in[pack] + (REAL)chain;
+  UNROLL for (int chain = 0; chain < CHAINS; ++chain) x[chain] = start + (REAL)chain;
 
   UNROLL_BY(1) for (uint block = steps / BLOCK; block > 0; --block) {
     UNROLL for (int step = 0; step < BLOCK; ++step) STEP_ALL_CHAINS;
@@ -35,5 +31,14 @@ void flops(__global Pack* restrict out, __global const Pack* restrict in, ulong 
   UNROLL_BY(1) for (uint step = steps % BLOCK; step > 0; --step) STEP_ALL_CHAINS;
 
   UNROLL for (int chain = 1; chain < CHAINS; ++chain) x[0] += x[chain];
-  out[pack] = x[0];
+  return x[0];
+}
+
+KERNEL_FOR(GROUP, 1, 1)
+void flops(__global Pack* restrict out, __global const Pack* restrict in, ulong packs, uint steps,
+           REAL growth, REAL offset, __global Stamp* stamps) {
+  const ulong pack = get_global_id(0);
+  stamp_start(stamps);
+  if (pack < packs) out[pack] = sum_of_chains(in[pack], steps, (Pack)growth, (Pack)offset);
+  stamp_end(stamps);
 }

@@ -1,5 +1,8 @@
 // What the tensor cores' peaks multiply: 64 rows of A by COLUMNS rows of the transpose of B, all of
 // ROW_BYTES. Each 128 work-items write a row-major product of their own.
+//
+// There are two As, which take turns, so that no compiler can let two rounds share a product.
+#include "cycles.h"
 #include "nvidia_matrix_types.h"
 
 #define ROW_BYTES 128

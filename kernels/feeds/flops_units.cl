@@ -6,6 +6,7 @@
 //   WIDTH    items of a work-item, which a CPU's compiler puts in one vector
 //   GROUP    work-items in a group
 //   BLOCK    steps unrolled into one trip of the loop
+#include "cycles.h"
 #include "packed_arithmetic.h"
 
 // Adding this leaves a float no bits for a fraction.
@@ -26,13 +27,10 @@ FUNCTION uint next_special(uint word, float one) {
 
 #define FOR_ALL_CHAINS UNROLL for (int i = 0; i < CHAINS * WIDTH; ++i)
 
-KERNEL_FOR(GROUP, 1, 1)
-void flops(__global uint* restrict out, __global const uint* restrict starts, ulong packs, uint steps,
-           uint factor, uint offset) {
-  const ulong pack = get_global_id(0);
-  if (pack >= packs) return;
+FUNCTION void sum_chains(__global uint* restrict out, __global const uint* restrict starts, uint steps,
+                         uint factor, uint offset) {
   uint x[CHAINS * WIDTH];
-  FOR_ALL_CHAINS x[i] = starts[pack * WIDTH + i % WIDTH] + i / WIDTH;
+  FOR_ALL_CHAINS x[i] = starts[i % WIDTH] + i / WIDTH;
 
   UNROLL_BY(1) for (uint block = steps / BLOCK; block > 0; --block) {
     UNROLL for (int step = 0; step < BLOCK; ++step) FOR_ALL_CHAINS x[i] = STEP(x[i]);
@@ -40,5 +38,14 @@ void flops(__global uint* restrict out, __global const uint* restrict starts, ul
   UNROLL_BY(1) for (uint step = steps % BLOCK; step > 0; --step) FOR_ALL_CHAINS x[i] = STEP(x[i]);
 
   UNROLL for (int i = WIDTH; i < CHAINS * WIDTH; ++i) x[i % WIDTH] += x[i];
-  UNROLL for (int i = 0; i < WIDTH; ++i) out[pack * WIDTH + i] = x[i];
+  UNROLL for (int i = 0; i < WIDTH; ++i) out[i] = x[i];
+}
+
+KERNEL_FOR(GROUP, 1, 1)
+void flops(__global uint* restrict out, __global const uint* restrict starts, ulong packs, uint steps,
+           uint factor, uint offset, __global Stamp* stamps) {
+  const ulong pack = get_global_id(0);
+  stamp_start(stamps);
+  if (pack < packs) sum_chains(out + pack * WIDTH, starts + pack * WIDTH, steps, factor, offset);
+  stamp_end(stamps);
 }

@@ -17,23 +17,25 @@ FUNCTION void stage(LOCAL_PTR uchar* to, __global const Chunk* from, uint rows) 
 }
 
 typedef struct {
-  uchar a[64 * ROW_BYTES], b[COLUMNS * ROW_BYTES];
+  uchar a[2 * 64 * ROW_BYTES], b[COLUMNS * ROW_BYTES];
 } Operands;
 
 KERNEL_FOR(GROUP, 1, 1)
 void flops(__global Sum* restrict out, __global const Chunk* restrict a_rows,
-           __global const Chunk* restrict b_rows, uint rounds) {
+           __global const Chunk* restrict b_rows, uint rounds, __global Stamp* stamps) {
   LARGE_LOCAL(Operands, operands);
-  stage(operands->a, a_rows, 64);
+  stage(operands->a, a_rows, 2 * 64);
   stage(operands->b, b_rows, COLUMNS);
   publish_local_writes();
   barrier(CLK_LOCAL_MEM_FENCE);
 
+  stamp_start(stamps);
   Sum sums[WGMMA_SUMS] = {0};
   UNROLL_BY(1) for (uint round = 0; round < rounds; ++round) {
     prepare_products(sums);
-    start_product(sums, operands->a, operands->b, true);
+    start_product(sums, operands->a + round % 2 * 64 * ROW_BYTES, operands->b, true);
     await_products(sums);
   }
+  stamp_end(stamps);
   store_product(out, sums);
 }

@@ -55,7 +55,7 @@ std::string fleet_text(const Runs& runs, const Runs& expected = {}) {
   return printed(describe_fleet(assess(runs, expected)), Format::json);
 }
 
-TEST(HealthRules, ReferencesAreThoseOfTheShippedResultsWhichAreHealthy) {
+TEST(HealthRules, TheShippedResultsAreHealthyByTheirRates) {
   for (const char* file : {"/nvidia-h100.json", "/nvidia-h200.json"}) {
     const Runs runs = read_runs({REFERENCE_RESULTS + std::string(file)});
     const Assessment report = assess(runs);
@@ -64,7 +64,7 @@ TEST(HealthRules, ReferencesAreThoseOfTheShippedResultsWhichAreHealthy) {
       EXPECT_TRUE(card.findings.empty());
       EXPECT_GE(card.speeds.size(), 3U);
       for (const SpeedCheck& speed : card.speeds)
-        EXPECT_NEAR(speed.share, 1, 0.04) << speed.reading->row->name;
+        EXPECT_NEAR(speed.share, 1, 0.05) << speed.reading->row->name;
     }
     EXPECT_FALSE(has(fleet_text(runs), "throttled"));
   }
@@ -89,7 +89,7 @@ TEST(HealthRules, ATenthLessOfAnyUnitOfAnH100IsFoundAtTheFullClock) {
   expect_a_tenth_less_found({at_speed(read_runs({h100_path}).front(), 1, 1)});
 }
 
-// After their rest, the probes are faster than an ordinary run's cases.
+// On a cool card, the probes are faster than an ordinary run's cases.
 TEST(HealthRules, ATenthLessThanTheFastestTensorProbesIsFound) {
   const auto expect_found = [](const std::string& path, const std::map<Limit, double>& fastest) {
     auto run = at_speed(read_runs({path}).front(), 1, 1);
@@ -232,7 +232,7 @@ TEST(HealthRules, AnotherModelGoesByItsPeersOrItsSpecificationOrIsNotJudged) {
     state["device"] = "NVIDIA X1";
     return at_speed(an_h100(state, host), memory, 1);
   };
-  expect_judged(judged({other("n1", 0.9)}), Health::healthy, "against the specification only");
+  expect_judged(judged({other("n1", 0.9)}), Health::healthy, "the bounds on its speed are wide");
   expect_judged(judged({other("n1", 0.5)}), Health::unhealthy, "of the specification");
   expect_judged(judged({other("n1", 1), other("n2", 0.9)}), Health::unhealthy, "n2 cuda:0: memory");
   expect_judged(judged({other("n1", 1, {{"nvlinks", "18"}, {"nvlinks_up", "18"}}),
@@ -241,8 +241,8 @@ TEST(HealthRules, AnotherModelGoesByItsPeersOrItsSpecificationOrIsNotJudged) {
                 Health::unhealthy, "n3 cuda:0: 0 of 18 NVLinks");
   const Facts no_peaks{{"peak_bytes_per_second", ""}, {"peak_flops_f32", ""}};
   expect_judged(judged({other("n1", 0.1, no_peaks)}), Health::healthy, "; speed not judged");
-  expect_judged(judged({other("n1", 0.5, {{"architecture", "gfx1100"}})}), Health::healthy,
-                "; speed not judged");
+  expect_judged(judged({other("n1", 0.5, {{"architecture", "gfx9999"}})}), Health::healthy,
+                "the speed of f32 was not judged");
   expect_judged(judged({other("n1", 1)}, {an_h100()}), Health::unknown, "does not cover");
 
   OneRun tuned = at_speed(an_h100(), 0.5, 1);

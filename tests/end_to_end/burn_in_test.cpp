@@ -9,8 +9,10 @@ namespace assay::test::burn_in {
 
 std::vector<Case> probes_on_an_h100(const Words& flags = {}) {
   const Options options = parse_options(Words{"assay", "--stress=1m"} + flags);
-  std::vector<Case> cases = make_plan(options, {.backends = {"opencl", "cuda"}, .has_nvidia_card = true}, {h100_info()}, registry())
-                                .cases;
+  std::vector<Case> cases =
+      make_plan(options, {.backends = {"opencl", "cuda"}, .has_nvidia_card = true}, {h100_info()},
+                registry())
+          .cases;
   const auto is_probe = [](const Case& one) { return one.benchmark->role != Role::stress; };
   EXPECT_TRUE(std::ranges::is_partitioned(cases, is_probe));
   std::erase_if(cases, std::not_fn(is_probe));
@@ -23,17 +25,6 @@ TEST(BurnIn, ProbesMemoryAndEachUnitOnceWithNoFlag) {
   for (const Case& probe : probes) EXPECT_EQ(probe.backend, "cuda");
   EXPECT_EQ(probes_on_an_h100({"--benchmark_filter=^opencl"}).at(0).backend, "opencl");
   EXPECT_TRUE(probes_on_an_h100({"--benchmark_filter=stability"}).empty());
-}
-
-TEST(BurnIn, ProbesTheUnitsThatCanReachThePowerLimitLastAndEachAfterARest) {
-  Words rested;
-  for (const Case& probe : probes_on_an_h100()) {
-    if (!rested.empty() || probe.benchmark->rest_seconds > 0) {
-      EXPECT_GT(probe.benchmark->rest_seconds, 0) << probe.name();
-      rested.push_back(probe.benchmark->type);
-    }
-  }
-  EXPECT_EQ(join(rested, " "), "bf16 f16 f8 i8 tf32");
 }
 
 TEST(BurnIn, SumsTheCountsOfItsRanksAndKeepsTheWorstOfTheRest) {

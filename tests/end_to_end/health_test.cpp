@@ -9,10 +9,10 @@ namespace {
 
 const Words one_probe{"--health", "--timeout=300", "--benchmark_filter=triad"};
 
-// On a GPU, the tests that run beside this one are other programs.
+// Tiny cases say nothing of speed, and on a GPU the tests beside this one are other programs.
 void expect_sound(const Finished& finished) {
   const std::string line = last_line_of(finished.out);
-  if (contains(line, "another program")) {
+  if (contains(line, "another program") || contains(line, "no basis for its speed")) {
     EXPECT_EQ(finished.status, 3);
     return;
   }

@@ -15,11 +15,13 @@ class MockHost {
 
   /// `nvml` is in the words of tests/faulty_driver/nvml.cpp.
   Words environment(const std::string& nvml) const {
-    return {"LD_PRELOAD=" IMPOSTOR_DRIVER,
+    return {std::string("LD_PRELOAD=") + IMPOSTOR_DRIVER,
             "IMPOSTOR=plain",
             "IMPOSTOR_BUS=1",
             "IMPOSTOR_LOG=" + folder / "contexts",
             "OCL_ICD_FILENAMES=",
+            "XDG_CACHE_HOME=" + folder.path(),
+            std::string("POCL_CACHE_DIR=") + BUILD_ROOT + "/mock-host-cache",
             "POCL_DEVICES=" + join(Words(cards_, "basic"), " "),
             "LD_LIBRARY_PATH=" + folder / "",
             "MOCK_NVML=cards=" + std::to_string(cards_) + " uncorrected=0 " + nvml};

@@ -87,11 +87,11 @@ TEST_F(Imitated, AmdsCardHasItsAddressItsPeakAndNoMeasuredCache) {
 
 TEST_F(Imitated, HealthJudgesNoSpeedWithoutABasis) {
   for (const std::string profile : {"mi210", "rx7900", "a770", "max1100", "tight", "flat"}) {
-    const Finished run =
-        run_assay({"--health", "--stress-memory=0.0001", "--benchmark_filter=triad|fma/f32|memory"},
-                  imitating(profile));
-    EXPECT_EQ(run.status, 0) << profile << run.out;
-    EXPECT_CONTAINS(run.out, "speed not judged");
+    const Finished run = run_assay({"--health", "--timeout=300", "--stress-memory=0.0001",
+                                    "--benchmark_filter=triad|fma/f32|memory"},
+                                   imitating(profile));
+    EXPECT_EQ(run.status, 3) << profile << run.out;
+    EXPECT_CONTAINS(run.out, "no fault found, but there is no basis for its speed");
   }
 }
 

@@ -34,8 +34,8 @@ TEST(OneInstructionLess, FailsTheOtherUnitsAndTheAtomics) {
 
 TEST(OneInstructionLess, FailsTheTensorCores) {
   const Words longest{"--benchmark_filter=flops/tensor", "--axis=rounds=8192"};
-  const std::size_t by_mma = caught("feeds/flops_mma.cl", "++block) mma_16x8",
-                                    "++block) if (round > 0 || step + block > 0) mma_16x8",
+  const std::size_t by_mma = caught("feeds/flops_mma.cl", "add_product(sums, a[1], b);",
+                                    "if (pair == 1) a[1][0][0] = 0; add_product(sums, a[1], b);",
                                     longest + Words{"--tune=matrix_path=2"});
   if (by_mma == 0) GTEST_SKIP() << "needs tensor cores";
   const JsonRun timed = run_for_json({"--benchmark_filter=flops/tensor/f16"});

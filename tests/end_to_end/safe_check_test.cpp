@@ -4,6 +4,7 @@
 #include <csignal>
 #include <thread>
 
+#include "fixtures/workload/parallel.hpp"
 #include "tests/end_to_end/mock_host.hpp"
 
 namespace assay::test {
@@ -28,7 +29,9 @@ class SafeCheck : public testing::Test {
 
 TEST_F(SafeCheck, ABusyCardIsReadAndNotTouched) {
   const MockHost host(2);
-  expect_verdict(host.run(brief_check, "1:processes=1"), 3, "0000:02:00.0: another program");
+  const Finished finished = host.run(brief_check, "1:processes=1");
+  EXPECT_EQ(finished.status, 3);
+  EXPECT_CONTAINS(finished.out, "0000:02:00.0)\n    another program");
   EXPECT_THAT(host.touched(), ElementsAre("1"));
   expect_verdict(host.run(brief_check, "processes=1 1:pending=1 rows=1"), 1,
                  "0000:02:00.0: a memory row is waiting");
@@ -95,6 +98,35 @@ TEST_F(SafeCheck, ACpuStandsInForNoGpu) {
   expect_verdict(
       Process({ASSAY_PROGRAM, "--health", "--device=opencl", "--expect-devices=1"}).wait(), 1,
       "unhealthy");
+}
+
+TEST_F(SafeCheck, KeepsWhatItCompiledAndDistrustsADamagedFile) {
+  if (usable_cores() < 2) GTEST_SKIP() << "nothing is compiled ahead on one core";
+  const MockHost host;
+  const Words check{"--health", "--timeout=200", "--stress-memory=0.0001"};
+  host.run(check);
+  const std::filesystem::path kept =
+      std::filesystem::directory_iterator(host.folder / "assay")->path();
+  const auto contexts_after = [&] {
+    std::filesystem::remove(host.folder / "contexts");
+    EXPECT_CONTAINS(host.run(check).out, " 0 failed");
+    return std::ranges::count(read_file(host.folder / "contexts"), '\n');
+  };
+  EXPECT_EQ(contexts_after(), 1) << "no builder is started";
+  write_file(kept, read_file(kept) + "x");
+  EXPECT_GT(contexts_after(), 1);
+}
+
+TEST_F(SafeCheck, TheReportOfACardHasItsEvidenceUnlessItIsAnonymous) {
+  const MockHost host;
+  host.run({"--health=passive", "--benchmark_out=" + host.folder / "card.json"}, "rows=7");
+  const Words report{COMPARE_PROGRAM, "report", host.folder / "card.json", "-o",
+                     host.folder / "card.html"};
+  Process(report).wait();
+  for (const char* part : {"1654321000", "96.00.74.00.01", "remapped_rows"})
+    EXPECT_TRUE(contains(read_file(host.folder / "card.html"), part)) << part;
+  Process(report + Words{"--anonymise"}).wait();
+  EXPECT_FALSE(contains(read_file(host.folder / "card.html"), "1654321000"));
 }
 
 TEST_F(SafeCheck, TheLinksCarryCheckedTraffic) {

@@ -86,13 +86,6 @@ TEST(Worker, WithAnIllegalAddressCostsThatCaseOnEachBackEnd) {
     EXPECT_EQ(row.contains("error_occurred"), contains(row["name"], "illegal")) << row;
 }
 
-TEST(Worker, IdlesBeforeEachRepetitionOfACaseThatRests) {
-  const Finished run = Process({ODD_WORKLOADS, "--benchmark_filter=tired",
-                                "--benchmark_repetitions=3", "--benchmark_min_time=2x"})
-                           .wait();
-  EXPECT_EQ(run.status, 0) << run.out;
-}
-
 TEST(Worker, ThatCannotBeReplacedIsSaidOnceAndItsCasesAreNotRun) {
   const Unstable driver{"crash", "launch"};
   const Finished run = run_assay({three_cases, "--benchmark_out=" + driver.folder / "r.json"},

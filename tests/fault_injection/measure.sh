@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Gives assay one seeded fault after another, and counts those that it finds and places rightly. It
 # exits 0 only if that is all of them.
-# Usage: measure.sh data|speed|sensors ASSAY FIRST_SEED LAST_SEED FLAG...
+# Usage: measure.sh data|speed|multiprocessor|sensors ASSAY FIRST_SEED LAST_SEED FLAG...
 # Such as: measure.sh data build/bin/assay 1 50 --health
 set -euo pipefail
 family=$1 assay=$2 first=$3 last=$4
@@ -14,7 +14,7 @@ parts=$folder/parts sound=$folder/sound.json
 draw() { echo $((0x$(sha256sum <<<"$seed $1" | cut -c1-12) % $2)); }
 largest() { grep -oE "\"[a-z_]*$1\": \"?[0-9]+" "$sound" | grep -oE '[0-9]+$' | sort -n | tail -n 1; }
 
-# Each of the next three prepares this seed's fault. It sets the `fault`'s name, the `command` that
+# Each of the next four prepares this seed's fault. It sets the `fault`'s name, the `command` that
 # has it, the `symptom` that finds it, and the `evidence`, all of which places it unless there is
 # `false_blame` too.
 false_blame='(?!)'
@@ -45,13 +45,41 @@ data_fault() {
   fault="${kinds[kind]} (${settings[*]})" command=("$assay" --kernels="$parts") symptom='[0-9] wrong, '
 }
 
+slow_down() {
+  { echo "#define EXTRA(all) ($2)" && sed -E -f "$here/slow_down.sed" "$here/../../kernels/feeds/$1.cl"; } >"$parts/$1.cl"
+}
+
+# The verdict on a run whose card has no name, and whose edited kernels pass for assay's own.
+judge_blind() {
+  "$assay" --kernels="$parts" "$@" --benchmark_out="$folder/blind.json" &>/dev/null || true
+  sed -i -E 's/NVIDIA [^"]*"/Nameless"/g; s/"altered"/"shipped"/' "$folder/blind.json"
+  "$assay-compare" health "$folder/blind.json"
+}
+
+# One unit of one multiprocessor does 3% more work. The thirteenth fault is a tenth more in memory.
+multiprocessor_fault() {
+  local faults=("flops f32 sizeof(REAL)==4" "flops f64 sizeof(REAL)==8" "flops_units f16 factor==0x3c013c01"
+    "flops_units i32 factor==0x9e3779b5" "flops_units dot_i8 factor==0x9d5be337" "flops_units special_f32 factor==0"
+    "flops_wgmma tensor_"{f16\ OPERANDS==F16,bf16\ OPERANDS==BF16,tf32\ OPERANDS==TF32,f8\ OPERANDS==F8,i8\ OPERANDS==I8}
+    "flops_mma tensor_f64 1" "stream memory")
+  local kernel unit is_unit place extra="all / 32"
+  read -r kernel unit is_unit <<<"${faults[seed % ${#faults[@]}]}"
+  place=$(draw place "$(largest compute_units)")
+  # Half of a group does twice as much, which is a whole trip of the unrolled loop.
+  [[ $unit == tensor_* ]] || extra="get_local_id(0) < GROUP / 2 ? all / 16 : 0"
+  slow_down "$kernel" "$is_unit && multiprocessor_or_group() == $place ? ($extra) : 0"
+  fault="3% less speed in $unit on multiprocessor $place" evidence=(" $unit on multiprocessor $place at ")
+  [[ $unit != memory ]] || fault="10% less speed in memory" evidence=(" memory at [0-9]*% of ")
+  command=(judge_blind) symptom=${evidence[0]} false_blame="^ +(?!$unit )\\w+ (on multiprocessor \\d+ )?at [0-9.]+% of"
+}
+
 # One kernel does a ninth of its work twice, and so has 90% of its speed.
 speed_fault() {
   local faults=("stream memory" "flops f32 f64" "flops_units f16 i32 dot_i8 special_f32"
     "flops_wgmma tensor_f16 tensor_bf16 tensor_tf32 tensor_f8 tensor_i8" "flops_mma tensor_f64")
   local kernel units unit
   read -r kernel units <<<"${faults[seed % ${#faults[@]}]}"
-  sed -E -f "$here/slow_down.sed" "$here/../../kernels/feeds/$kernel.cl" >"$parts/$kernel.cl"
+  slow_down "$kernel" "all / 9"
   symptom=' at [0-9]*% of the expected result' evidence=()
   for unit in $units; do evidence+=(" $unit$symptom"); done
   false_blame="^    (?!(${units// /|}) )\\w+$symptom"
@@ -79,7 +107,8 @@ sensors_fault() {
   command=(env LD_LIBRARY_PATH="$parts${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" FAILING_NVML="$fault" "$assay" --strict)
 }
 
-"$assay" "$@" --benchmark_out="$sound" &>/dev/null || {
+# Status 3 is a sound card that has no basis for its speed.
+"$assay" "$@" --benchmark_out="$sound" &>/dev/null || (($? == 3)) || {
   echo "assay $* does not pass without a fault"
   exit 1
 }

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <sstream>
@@ -25,6 +26,7 @@ Card card_number(int number) {
 }
 
 std::optional<Wide> told(Card card, const std::string& key) {
+  static std::mutex mutex;
   static std::set<std::string> were_read;
   const std::string own = card != nullptr ? std::to_string(*card) + ":" + key : key;
   const char* const all = std::getenv("MOCK_NVML");
@@ -34,8 +36,10 @@ std::optional<Wide> told(Card card, const std::string& key) {
     if (word.starts_with(key + "=") || word.starts_with(own + "="))
       value = word.substr(word.find('=') + 1);
   }
-  if (const auto at = value.find('>'); at != std::string::npos)
+  if (const auto at = value.find('>'); at != std::string::npos) {
+    const std::lock_guard lock(mutex);
     value = were_read.insert(own).second ? value.substr(0, at) : value.substr(at + 1);
+  }
   while (value == "hang") pause();
   return value.empty() ? std::nullopt : std::optional(std::stoull(value));
 }

@@ -76,6 +76,7 @@ TEST(MockNvml, EachCounterReachesTheVerdict) {
   };
   for (const auto& [before, after, line] : faults) {
     Monitor monitor(mock_card(before), {});
+    monitor.recount();  // no query is under way after this
     tell_nvml(join({before, after}, " "));
     monitor.look_for_others(1);
     monitor.recount();

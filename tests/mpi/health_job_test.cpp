@@ -8,8 +8,7 @@ TEST(HealthJob, NamesTheRankWithoutADeviceAndTheOneThatIsWrong) {
                    "--benchmark_filter=triad"};
   const Words good = rank + Words{"--device=opencl"};
   const Job sound = run_job({good, good});
-  const bool is_shared = contains(sound.out, "another program");  // the other tests, on a GPU
-  EXPECT_EQ(sound.status, is_shared ? 3 : 0) << sound.out;
+  EXPECT_EQ(sound.status, 3) << "a tiny case is no basis for speed\n" << sound.out;
 
   const Job job =
       run_job({good, with_fault("drop_last_groups") + good, rank + Words{"--device=no-such-card"}});

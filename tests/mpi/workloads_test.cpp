@@ -198,7 +198,7 @@ TEST(Stability, CatchesWhatLeavesTheHalvesEqual) {
 
 TEST(Stability, FailsWhenItChecksNothing) {
   const Job job = stress_alone({}, {"--stress-memory=0.00000001"});
-  EXPECT_EQ(job.status, 1);
+  EXPECT_EQ(job.status, 3);
   EXPECT_EQ(job.row("stability").at("checked_bytes"), 0);
 }
 

@@ -15,7 +15,7 @@ cp "$here"/../../deploy/slurm/*.sh .
 ln -s "$build/tests/libmock_nvml.so" libnvidia-ml.so.1
 cat >site.sh <<SITE
 PATH=$folder:$build/bin:\$PATH
-export SLURM_CONF=$folder/slurm.conf
+export SLURM_CONF=$folder/slurm.conf XDG_CACHE_HOME=$folder
 ASSAY_CARDS=2 ASSAY_METRICS=$folder/\$SLURMD_NODENAME
 ASSAY_FLAGS="--size=tiny --benchmark_filter=triad"
 SITE

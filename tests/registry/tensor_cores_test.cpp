@@ -64,8 +64,10 @@ TEST(TensorPath, FollowsTheGenerationAndSaysWhenItIsNotTheFastest) {
     EXPECT_EQ(trial.label.find("not this card's fastest") != std::string::npos, capability == 100);
     EXPECT_EQ(trial.limit, Limit::tensor_bf16);
   }
-  for (const auto& [capability, name] :
-       {std::pair(75, "flops/tensor/f16"), {86, "gemm/tensor/f8"}, {89, "gemm/tensor/f64"}}) {
+  for (const auto& [capability, name] : {std::pair(61, "flops/tensor/f16"),
+                                         {75, "flops/tensor/bf16"},
+                                         {86, "gemm/tensor/f8"},
+                                         {89, "gemm/tensor/f64"}}) {
     NullDevice device(card(capability));
     const char* const family = name;
     EXPECT_THAT([&] { prepare_case(device, family); },

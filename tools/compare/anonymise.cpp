@@ -17,7 +17,7 @@ namespace {
 
 bool is_host(std::string_view key) { return is_one_of(key, {"host_name", "host"}); }
 bool is_identity(std::string_view key) {
-  return key.ends_with("uuid") || key.ends_with("pci_address");
+  return key.ends_with("uuid") || key.ends_with("serial") || key.ends_with("pci_address");
 }
 
 // Whether Google Benchmark or assay writes it. Any other key may hold anything.

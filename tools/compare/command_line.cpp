@@ -331,6 +331,9 @@ class CommandLine {
         ->take_all();
     add_count(command, "--expect-devices", "How many devices there should be",
               [this](int count) { request_.expectations.devices = count; });
+    add_value(command, "--expect-model", "NAME", "The model that each device must be",
+              [this](const std::string& text) { request_.expectations.model = text; });
+    command.add_flag("--strict", request_.expectations.is_strict, "Count a warning as unhealthy");
     add_value(command, "--expect-hosts", "LIST|@FILE",
               "The hosts there should be, as a,b or n[01-16]",
               [this](const std::string& text) {

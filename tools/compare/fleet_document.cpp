@@ -23,7 +23,7 @@ std::string tally_of(const std::vector<const Finding*>& findings) {
     append(tally, ", ",
            trouble == Trouble::absent     ? "devices absent"
            : trouble == Trouble::unjudged ? "speed not judged"
-           : trouble == Trouble::host ? "trouble of a host's"
+           : trouble == Trouble::host     ? "trouble of a host's"
            : trouble == Trouble::link     ? count_of(count, "link fault")
            : trouble == Trouble::faulty
                ? count_of(count, "faulty device")

@@ -9,6 +9,7 @@
 
 #include "analysis/case_name.hpp"
 #include "analysis/support/wording.hpp"
+#include "analysis/verdicts/wear.hpp"
 #include "base/text.hpp"
 
 namespace assay::compare {
@@ -273,6 +274,15 @@ Document describe_history(const History& history, const Runs& runs) {
   note_odd_runs(runs, document);
   note_silent_machines(history, runs, document);
   conclude_history(history, runs, listed.size(), document);
+  std::set<std::string> worn;  // a card is a machine for each back end
+  for (const Machine& one : history.machines) {
+    const RecordedDevice& card = one.sources.back();
+    const std::string signs = join(signs_of_wear(one), ", and ");
+    if (!signs.empty() && worn.insert(card.host + card.identity()).second)
+      document.notes.push_back(fmt::format("{} is wearing out: {}.", one.label, signs));
+  }
+  if (!worn.empty()) document.conclusion += fmt::format(" Signs of wear on {}.", count_of(worn.size(), "card"));
+  document.summary.emplace_back("wearing_out", Cell::count(worn.size()));
   return document;
 }
 

@@ -1,4 +1,5 @@
 // Peak arithmetic, for four mixes of addition and multiplication.
+#include "benchmarks/common/cycles.hpp"
 #include "benchmarks/common/shapes.hpp"
 
 namespace assay::flops {
@@ -60,16 +61,19 @@ Trial flops(Setup& s, const Recurrence& recurrence) {
                                 "GROUP",
                                 "BLOCK"});
   const auto grid = Grid::covering(packs, s.knob("group"));
+  const auto stamps = cycles::stamps_for(s, ceil_div(packs, s.knob("group")));
   const auto check = [=] {
     const auto sums =
         tabulate(period, [&](auto i) { return replay(recurrence.step, start(i), steps); });
     expect_all("out", out, [&](std::size_t i) { return sums[i % period]; });
   };
-  return {.work = {.bytes = bytes_of<Real>(2, n),
-                   .flops = recurrence.flops * chains * static_cast<double>(n * steps)},
-          .limit = arithmetic<Real>,
-          .run = [=] { kernel(grid, out, in, packs, steps, Real(growth), Real(offset)); },
-          .check = check};
+  return cycles::counted(
+      {.work = {.bytes = bytes_of<Real>(2, n),
+                .flops = recurrence.flops * chains * static_cast<double>(n * steps)},
+       .limit = arithmetic<Real>,
+       .run = [=] { kernel(grid, out, in, packs, steps, Real(growth), Real(offset), stamps); },
+       .check = check},
+      stamps);
 }
 
 std::size_t usual_width(const Params& p) { return p.for_cpu() ? simd_width(p) : 1; }

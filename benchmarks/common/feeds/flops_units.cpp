@@ -1,4 +1,5 @@
 // The peaks of the units beside f32 and f64: f16, integers, 8-bit dot products, special functions.
+#include "benchmarks/common/cycles.hpp"
 #include "benchmarks/common/narrow_floats.hpp"
 #include "benchmarks/common/shapes.hpp"
 
@@ -77,17 +78,23 @@ Trial peak(Setup& s, const Recurrence& recurrence) {
     return sum;
   };
   const auto grid = Grid::covering(packs, s.knob("group"));
+  const auto stamps = cycles::stamps_for(s, ceil_div(packs, s.knob("group")));
   const bool is_spelt_out = recurrence.unit == Limit::dot_i8 && s.info().compute_capability < 61;
-  return {.work = {.bytes = bytes_of<u32>(2, n),
-                   .flops = recurrence.operations * chains * static_cast<double>(n * steps)},
-          .limit = recurrence.unit,
-          .run = [=] { kernel(grid, out, in, packs, steps, recurrence.factor, recurrence.offset); },
-          .check =
-              [=] {
-                const auto sums = tabulate(period, replay);
-                expect_all("out", out, [&](std::size_t i) { return sums[i % period]; });
-              },
-          .label = is_spelt_out ? "written as four multiply-adds" : ""};
+  return cycles::counted(
+      {.work = {.bytes = bytes_of<u32>(2, n),
+                .flops = recurrence.operations * chains * static_cast<double>(n * steps)},
+       .limit = recurrence.unit,
+       .run =
+           [=] {
+             kernel(grid, out, in, packs, steps, recurrence.factor, recurrence.offset, stamps);
+           },
+       .check =
+           [=] {
+             const auto sums = tabulate(period, replay);
+             expect_all("out", out, [&](std::size_t i) { return sums[i % period]; });
+           },
+       .label = is_spelt_out ? "written as four multiply-adds" : ""},
+      stamps);
 }
 
 Declaration variant(const char* name, const Recurrence& recurrence) {

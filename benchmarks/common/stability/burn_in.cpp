@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/text.hpp"
+#include "benchmarks/common/cycles.hpp"
 #include "benchmarks/common/stability/part.hpp"
 #include "benchmarks/common/tensor_cores.hpp"
 
@@ -114,7 +115,19 @@ struct FullLoad {
 
 Trial steady_load(Setup& s) {
   const FullLoad load(s);
-  return trial_of(load.parts, [=] { load.burst(load.launches); });
+  if (s.info().compute_capability == 0)
+    return trial_of(load.parts, [=] { load.burst(load.launches); });
+  // Under this load, NVML's gauge is far from the true clock.
+  const cycles::Watch watch(s.device());
+  Trial trial = trial_of(load.parts, [=] {
+    load.burst(load.launches);
+    watch.start(std::min(5e-3, 1e-4 * static_cast<double>(load.launches)));
+  });
+  trial.report = [=](Figures& figures) {
+    report_on(load.parts, figures);
+    if (const double mhz = watch.clock_mhz(); mhz > 0) figures.numbers["clock_mhz"] = mhz;
+  };
+  return trial;
 }
 
 Trial pulses(Setup& s) {

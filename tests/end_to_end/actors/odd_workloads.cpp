@@ -51,32 +51,6 @@ Trial dawdle(Setup& s) {
           .check = out.equals([=](std::size_t i) { return in.at(i); })};
 }
 
-constexpr double rest_seconds = 0.2;
-
-/// Its answer is wrong unless the runs since the last check had a pause between them.
-Trial tired(Setup& s) {
-  struct Pauses {
-    double last_run = host_seconds(), longest = 0;
-  };
-  const auto pauses = std::make_shared<Pauses>();
-  const Trial plain = twice<0>(s);
-  return {.work = plain.work,
-          .run =
-              [=] {
-                plain.run();
-                const double now = host_seconds();
-                pauses->longest =
-                    std::max(pauses->longest, now - std::exchange(pauses->last_run, now));
-              },
-          .check =
-              [=] {
-                plain.check();
-                if (std::exchange(pauses->longest, 0) < rest_seconds)
-                  throw std::runtime_error("no rest");
-              }};
-}
-
-ASSAY_WORKLOAD("tired/rested", tired).rests(rest_seconds);
 ASSAY_WORKLOAD("knobs/dawdle", dawdle)
     .knob("rounds", "of needless work", one_of({1, 200, 40000}), 40000)
     .knob("flaw", "1 none; the others are fast, but 2 is wrong, 3 crashes and 4 hangs",

@@ -73,7 +73,7 @@ struct Trend {
   std::vector<Point> changes;
 };
 
-// Senders against receivers.
+// Senders against receivers, or with `columns`, a map of names against those.
 struct Matrix {
   struct Cell {
     std::size_t from = 0;
@@ -85,6 +85,7 @@ struct Matrix {
   std::string title;
   std::vector<std::string> names;
   std::vector<Cell> cells;
+  std::vector<std::string> columns;
 };
 
 struct Section {

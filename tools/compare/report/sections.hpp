@@ -35,6 +35,9 @@ Section portability_section(const Portability& portability);
 Section health_section(const Assessment& assessment);
 Section fleet_section(const Assessment& assessment);
 
+// cards.cpp
+Section cards_section(const Assessment& assessment);
+
 // rooflines.cpp
 Section roofline_section(const Portability& portability);
 

@@ -1,0 +1,136 @@
+// The rules that read the card's own counters. They give three separate answers: whether each unit
+// is as fast as its architecture, whether a multiprocessor lags, and whether the clock is right.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/health/hardware.hpp"
+#include "analysis/health/rules.hpp"
+#include "analysis/statistics.hpp"
+
+namespace assay {
+namespace {
+
+Finding slowness(const CaseReading& reading, double share, std::string evidence,
+                 std::string cause) {
+  Finding finding{Health::unhealthy,
+                  Trouble::slow,
+                  std::move(evidence),
+                  std::move(cause),
+                  "reset the device and test again; if it stays slow, drain it",
+                  reading.row->name,
+                  1 / share,
+                  /*names_its_unit=*/true};
+  finding.rank = reading.source->rank;
+  return finding;
+}
+
+double hot_rate(const CaseReading& reading) {
+  const bool is_alone = reading.source->sharers() <= 1 && !reading.source->is_cpu() &&
+                        !reading.source->is_short_of_cpus() &&
+                        !reading.source->state.has(field::other_programs);
+  return is_alone && reading.as_shipped ? reading.own("hot_bytes_per_second") : 0;
+}
+
+std::vector<double> hot_rates(const std::vector<const DeviceRecord*>& devices,
+                              const std::string& case_name) {
+  std::vector<double> rates;
+  for (const DeviceRecord* device : devices) {
+    for (const CaseReading& reading : device->readings) {
+      if (reading.row->name == case_name && hot_rate(reading) > 0)
+        rates.push_back(hot_rate(reading));
+    }
+  }
+  std::ranges::sort(rates, std::greater());
+  return rates;
+}
+
+}  // namespace
+
+Findings weak_units(const DeviceRecord& device, const Peers& /*peers*/) {
+  Findings findings;
+  const Hardware hardware(device.state);
+  for (const CaseReading& reading : device.readings) {
+    const auto cycles = cycles_of(reading);
+    const auto bound =
+        cycles && cycles->share > 0 ? hardware.bound_on_cycles(reading) : std::nullopt;
+    if (!cycles || !bound || cycles->share >= bound->least) continue;
+    findings.push_back(slowness(
+        reading, cycles->share,
+        fmt::format("{} at {:.0f}% of its architecture's work per cycle",
+                    reading.row->texts["limit"], 100 * cycles->share),
+        "a weak unit, a card that is not what it claims, or a compiler that makes poor code"));
+  }
+  return findings;
+}
+
+Findings slow_multiprocessors(const DeviceRecord& device, const Peers& /*peers*/) {
+  Findings findings;
+  // AMD's numbering and counters have not been tried on a card.
+  const double least =
+      device.state[field::architecture].starts_with("gfx") ? 0.8 : least_share_of_a_multiprocessor;
+  for (const CaseReading& reading : device.readings) {
+    const auto cycles = cycles_of(reading);
+    if (!cycles || cycles->slowest_share >= least || is_too_short(reading)) continue;
+    findings.push_back(slowness(
+        reading, cycles->slowest_share,
+        fmt::format("{} on multiprocessor {:.0f} at {:.1f}% of the others",
+                    reading.row->texts["limit"], cycles->slowest, 100 * cycles->slowest_share),
+        "a weak multiprocessor"));
+  }
+  return findings;
+}
+
+// A card that reaches its clock in any probe can do so. An idle one may start the first probe low.
+Findings low_clock(const DeviceRecord& device, const Peers& peers) {
+  const CaseReading* best = nullptr;
+  bool is_hungry = true;
+  for (const CaseReading& reading : device.readings) {
+    if (!cycles_of(reading) || is_too_short(reading)) continue;
+    if (peers.expected_for(reading)) return {};  // which says what the clock should be
+    is_hungry = is_hungry && is_power_hungry(reading.probed().value_or(Limit::f32));
+    if (best == nullptr || reading.own("clock_mhz") > best->own("clock_mhz")) best = &reading;
+  }
+  const double rated = device.state[field::clock_mhz].value_or(0);
+  if (best == nullptr || rated <= 0) return {};
+  const Hardware hardware(device.state);
+  const Throttling& reasons = device.state[field::throttled];
+  // Where NVML is not there to say so, the power limit may be the reason.
+  const bool may_be_at_limit =
+      (is_hungry || reasons.power || device.state[field::sensors] != "nvml") &&
+      !reasons.harmful() && !has_lowered_power_limit(device.state);
+  const double least = hardware.has_run() ? (may_be_at_limit ? 0.6 : 0.93)
+                       : may_be_at_limit  ? 1.0 / 3
+                                          : 0.72;
+  const double clock = best->own("clock_mhz");
+  if (clock >= least * rated) return {};
+  Finding finding =
+      slowness(*best, clock / rated,
+               fmt::format("its clock is at {:.0f}% of its rating", 100 * clock / rated), "");
+  explain_low_clock(device.state, clock, rated, finding);
+  return {finding};
+}
+
+// At the power limit, sound chips of one model differ by some percent.
+Findings slow_when_hot(const DeviceRecord& device, const Peers& peers) {
+  Findings findings;
+  for (const CaseReading& reading : device.readings) {
+    if (hot_rate(reading) <= 0) continue;
+    const auto expected = hot_rates(peers.known_good, reading.row->name);
+    const auto like = hot_rates(peers.devices, reading.row->name);
+    const double share =
+        hot_rate(reading) / (expected.empty() ? like[like.size() / 4] : median(expected));
+    if (share >= 0.9) continue;
+    Finding& finding = findings.emplace_back(
+        slowness(reading, share,
+                 fmt::format("once hot, at {:.0f}% of {}", 100 * share,
+                             expected.empty() ? "like devices" : "the expected result"),
+                 "too little cooling, or a chip that needs more power than its like"));
+    finding.verdict = fault_if(share < 0.85);
+    finding.action = "check the fans, the air flow and the heat sink";
+    finding.names_its_unit = false;
+  }
+  return findings;
+}
+
+}  // namespace assay
