@@ -11,10 +11,13 @@ function(assay_tests name)
   target_link_libraries(${name} PRIVATE assay_workloads assay::builtin assay::backends assay::harness
                                         GTest::gmock GTest::gtest_main)
   set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
-  gtest_discover_tests(${name} ${discovery} TEST_FILTER "-*PastTwoToThe31*:*/fast_clock"
-                       PROPERTIES TIMEOUT 900)
   # On a shared device, the wait for a turn can be as long as a fast clock's false time.
-  gtest_discover_tests(${name} ${discovery} TEST_FILTER "*/fast_clock"
+  set(alone "*/fast_clock")
+  if(EXISTS /dev/nvidiactl) # to a check, the other tests are other programs
+    string(APPEND alone ":HealthRun.*:HealthJob.*:HostTroubles.*:Stability.*:BurnIn?*.*:RunSummary.*:OwnWorkload.*")
+  endif()
+  gtest_discover_tests(${name} ${discovery} TEST_FILTER "-*PastTwoToThe31*:${alone}" PROPERTIES TIMEOUT 900)
+  gtest_discover_tests(${name} ${discovery} TEST_FILTER "${alone}"
                        PROPERTIES TIMEOUT 900 RUN_SERIAL ON)
   # These take most of a GPU's memory, so only one runs at a time.
   gtest_discover_tests(${name} ${discovery} TEST_FILTER "*PastTwoToThe31*"

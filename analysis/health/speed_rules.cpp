@@ -20,10 +20,13 @@ constexpr double most_share_of_a_turn = 0.6;
 
 /// One reading against one standard.
 struct Comparison {
-  Comparison(const CaseReading& of, const Standard& against) : reading(&of), standard(against) {
+  Comparison(const CaseReading& of, const Standard& against, double highest_counted_mhz)
+      : reading(&of), standard(against), highest_mhz(highest_counted_mhz) {
     const Limit limit = of.row->limit().value_or(Limit::memory);
     if (!is_arithmetic(limit) && limit != Limit::on_chip) return;
     clock_mhz = standard.clock_mhz > 0 ? of.clock_mhz() : 0;
+    // The counted clock is the last run's. Where the cycles are right, the rate gives that of all.
+    if (cycles_of(of).value_or(Cycles()).share >= 0.97) clock_mhz = standard.clock_mhz * share();
     // Another card's boost beyond the rated clock is not owed by this one.
     const double owed = std::max(clock_mhz, of.source->state[field::clock_mhz].value_or(1e9));
     if (clock_mhz <= 0 || standard.state == nullptr || standard.clock_mhz <= owed) return;
@@ -42,8 +45,10 @@ struct Comparison {
 
   bool is_held_by_default_power_limit() const {
     const DeviceState& state = reading->source->state;
+    // NVML misses a dip under heavy work or just after it. A locked clock is low in every probe.
     const bool goes_unreported =
-        cycles_of(*reading) && is_power_hungry(reading->probed().value_or(Limit::f32));
+        cycles_of(*reading) && (is_power_hungry(reading->probed().value_or(Limit::f32)) ||
+                                highest_mhz >= 0.96 * standard.clock_mhz);
     return (state[field::throttled].power || goes_unreported) &&
            !state[field::throttled].harmful() && !has_lowered_power_limit(state);
   }
@@ -54,6 +59,7 @@ struct Comparison {
 
   const CaseReading* reading;
   Standard standard;
+  double highest_mhz;    ///< that any probe counted on the device
   double clock_mhz = 0;  ///< 0 where it is not known, or does not set the speed
 };
 
@@ -127,20 +133,22 @@ bool seems_to_take_turns(const DeviceRecord& device, const std::vector<Compariso
 Findings slow_cases(const DeviceRecord& device, const Peers& peers) {
   std::vector<Comparison> probes;
   std::vector<Comparison> slow;
+  double highest_mhz = 0;
+  for (const CaseReading& reading : device.readings) {
+    if (cycles_of(reading)) highest_mhz = std::max(highest_mhz, reading.clock_mhz());
+  }
   for (const CaseReading& reading : device.readings) {
     const std::vector<Standard> standards = peers.standards_for(reading);
     if (!standards.empty() && reading.probed() && !is_too_short(reading))
-      probes.emplace_back(reading, standards.front());
+      probes.emplace_back(reading, standards.front(), highest_mhz);
     for (const Standard& standard : standards) {
-      const Comparison one(reading, standard);
+      const Comparison one(reading, standard, highest_mhz);
       if (!one.is_slow() || one.is_excused()) continue;
       slow.push_back(one);
       break;
     }
   }
-  const bool has_cycles = std::ranges::any_of(
-      device.readings, [](const CaseReading& one) { return cycles_of(one).has_value(); });
-  const bool takes_turns = !slow.empty() && !has_cycles && seems_to_take_turns(device, probes);
+  const bool takes_turns = !slow.empty() && highest_mhz == 0 && seems_to_take_turns(device, probes);
   Findings findings;
   for (const Comparison& one : slow) {
     Finding& finding = findings.emplace_back(slowness_of(one));

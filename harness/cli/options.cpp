@@ -12,7 +12,7 @@
 #include "base/errors.hpp"
 #include "harness/cli/flags.hpp"
 #include "harness/cli/output_paths.hpp"
-#include "harness/devices/host_trouble.hpp"
+#include "harness/telemetry/awake_clock.hpp"
 
 namespace assay {
 namespace {

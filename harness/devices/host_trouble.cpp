@@ -9,7 +9,6 @@
 #include <filesystem>
 #include <fstream>
 #include <future>
-#include <mutex>
 #include <thread>
 
 #include "base/text.hpp"
@@ -64,17 +63,6 @@ std::pair<double, double> cpu_seconds_of(const std::string& process) {
     sum = {sum.first + 1e-9 * own.first, sum.second + 1e-9 * own.second};
   }
   return sum;
-}
-
-struct AwakeClock {
-  std::mutex mutex;
-  double last_read = host_seconds();
-  double suspended = 0, longest = 0;
-};
-
-AwakeClock& awake_clock() {
-  static auto* const clock = new AwakeClock;  // the watchdog reads it until the process has gone
-  return *clock;
 }
 
 }  // namespace
@@ -140,29 +128,6 @@ void reserve_standard_descriptors() {
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDONLY);
   }
-}
-
-double awake_seconds() {
-  constexpr double longest_gap = 0.25;
-  AwakeClock& clock = awake_clock();
-  const std::lock_guard lock(clock.mutex);
-  const double now = host_seconds();
-  const double missed = std::max(now - std::exchange(clock.last_read, now) - longest_gap, 0.0);
-  clock.suspended += missed;
-  clock.longest = std::max(clock.longest, missed);
-  return now - clock.suspended;
-}
-
-double suspended_seconds() {
-  awake_seconds();
-  const std::lock_guard lock(awake_clock().mutex);
-  return awake_clock().suspended;
-}
-
-double longest_suspension() {
-  awake_seconds();
-  const std::lock_guard lock(awake_clock().mutex);
-  return awake_clock().longest;
 }
 
 }  // namespace assay

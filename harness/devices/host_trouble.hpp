@@ -1,6 +1,7 @@
 // What the host may lack, so that a device is not blamed for it.
 #pragma once
 
+#include "harness/telemetry/awake_clock.hpp"
 #include "harness/worker/protocol.hpp"
 
 namespace assay {
@@ -25,12 +26,5 @@ Activity activity_of(pid_t process);
 /// Opens any of the standard descriptors that is closed, since a driver's file would take its
 /// number. Writing to it still fails.
 void reserve_standard_descriptors();
-
-/// Seconds on a clock that stands still while this process is suspended. It takes a longer gap
-/// between two readings for that, so the watchdog reads it all the time.
-double awake_seconds();
-/// In all, and the longest at once.
-double suspended_seconds();
-double longest_suspension();
 
 }  // namespace assay

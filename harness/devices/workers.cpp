@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "harness/devices/host_trouble.hpp"
 #include "harness/devices/remote_sensors.hpp"
+#include "harness/telemetry/awake_clock.hpp"
 
 namespace assay {
 namespace {

@@ -8,9 +8,9 @@
 #include "analysis/row_fields.hpp"
 #include "analysis/support/wording.hpp"
 #include "fixtures/device/host.hpp"
-#include "harness/devices/host_trouble.hpp"
 #include "harness/ranks/message.hpp"
 #include "harness/ranks/reducer.hpp"
+#include "harness/telemetry/awake_clock.hpp"
 
 namespace assay {
 namespace {

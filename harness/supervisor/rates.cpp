@@ -79,8 +79,10 @@ void add_rates(const TrialTraits& trial, const DeviceInfo& device, Figures& figu
   if (own_floor <= 0) return;
   numbers["peak_share"] = own_floor / figures.seconds;
   numbers["roofline_share"] = std::max(floors.memory, floors.arithmetic) / figures.seconds;
-  const double own_clock = numbers.contains("cycle_share") ? numbers["clock_mhz"] / device.clock_mhz : 1;
-  const double boost = trial.limit == Limit::memory ? 1 : greatest_boost(device.name) * std::max(own_clock, 1.0);
+  const double own_clock =
+      numbers.contains("cycle_share") ? numbers["clock_mhz"] / device.clock_mhz : 1;
+  const double boost =
+      trial.limit == Limit::memory ? 1 : greatest_boost(device.name) * std::max(own_clock, 1.0);
   if (own_floor > boost * figures.seconds)
     figures.warnings.emplace_back("faster than the specified peak");
 }

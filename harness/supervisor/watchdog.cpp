@@ -8,6 +8,9 @@
 namespace assay {
 namespace {
 
+// It is ignored unless it is waited for.
+constexpr int wake_up = SIGURG;
+
 sigset_t ending_signals() {
   sigset_t signals;
   sigemptyset(&signals);
@@ -43,16 +46,21 @@ Watchdog::Watchdog(Handlers handlers, bool watches) : handlers_(std::move(handle
 
 Watchdog::~Watchdog() {
   stopping_ = true;
-  if (thread_.joinable()) thread_.join();
+  if (!thread_.joinable()) return;
+  pthread_kill(thread_.native_handle(), wake_up);
+  thread_.join();
 }
 
 void Watchdog::arm(double seconds) { deadline_ = awake_seconds() + seconds; }
 
 void Watchdog::watch() {
-  const sigset_t signals = ending_signals();
+  sigset_t signals = ending_signals();
+  sigaddset(&signals, wake_up);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   constexpr timespec tick{.tv_sec = 0, .tv_nsec = 50'000'000};
   while (!stopping_) {
-    if (const int signal = sigtimedwait(&signals, nullptr, &tick); signal > 0) {
+    if (const int signal = sigtimedwait(&signals, nullptr, &tick);
+        signal > 0 && signal != wake_up) {
       handlers_.interrupted(signal);
       die_of(signal);
     }

@@ -16,8 +16,10 @@ OneRun counted(const Card& card, double slowest = 1, double tensor_clock = 0.9) 
     const Limit unit = row.limit().value_or(Limit::memory);
     if (!is_arithmetic(unit)) continue;
     const double share = is_tensor(unit) ? card.tensor : card.arithmetic;
-    row.numbers.update({{"cycle_share", share * slowest}, {"slowest_multiprocessor_share", slowest},
-                        {"slowest_multiprocessor", 57}, {"multiprocessors_covered", card.model.units}});
+    row.numbers.update({{"cycle_share", share * slowest},
+                        {"slowest_multiprocessor_share", slowest},
+                        {"slowest_multiprocessor", 57},
+                        {"multiprocessors_covered", card.model.units}});
     if (!is_tensor(unit)) continue;
     row.numbers.set("clock_mhz", tensor_clock * row.numbers["clock_mhz"]);
     row.time_ns *= 0.89 / tensor_clock;
@@ -35,7 +37,8 @@ TEST(AnyCard, SoundOnesAreHealthyAndAreToldIfTheirBoundsAreWide) {
   for (const Model& model : {h100, a100, t4, rtx4090}) {
     const std::string text = verdict_on({counted({.model = model})});
     EXPECT_TRUE(says(text, "healthy"));
-    EXPECT_EQ(static_cast<bool>(has(text, "bounds on its speed are wide")), model.name != h100.name);
+    EXPECT_EQ(static_cast<bool>(has(text, "bounds on its speed are wide")),
+              model.name != h100.name);
   }
 }
 
@@ -47,27 +50,42 @@ TEST(AnyCard, TheThreeAnswersAreSeparate) {
     for (const Finding* finding : assessment.findings()) all += finding->evidence + ". ";
     return all;
   };
-  EXPECT_EQ(only(counted({.tensor = 0.9})), "tensor_bf16 at 90% of its architecture's work per cycle. ");
+  EXPECT_EQ(only(counted({.tensor = 0.9})),
+            "tensor_bf16 at 90% of its architecture's work per cycle. ");
   EXPECT_EQ(only(counted({.clock_mhz = 1410})), "its clock is at 71% of its rating. ");
-  EXPECT_TRUE(has(only(counted({.model = nameless(a100, "sm_130")}, 0.97)), "f32 on multiprocessor 57 at 97.0% of the others"));
+  EXPECT_TRUE(has(only(counted({.model = nameless(a100, "sm_130")}, 0.97)),
+                  "f32 on multiprocessor 57 at 97.0% of the others"));
   EXPECT_EQ(only(counted({}, 0.995)), "");
 }
 
 TEST(AnyCard, ACardAtItsPowerLimitIsSoundAndAStuckOneIsNot) {
   const Facts capped{{"throttled", "power"}};
-  EXPECT_TRUE(says(verdict_on({counted({.model = t4, .clock_mhz = 700, .state = capped})}), "healthy"));
-  EXPECT_TRUE(says(verdict_on({counted({.model = t4, .clock_mhz = 300, .state = capped})}), "unhealthy", "may be stuck"));
+  EXPECT_TRUE(
+      says(verdict_on({counted({.model = t4, .clock_mhz = 700, .state = capped})}), "healthy"));
+  EXPECT_TRUE(says(verdict_on({counted({.model = t4, .clock_mhz = 300, .state = capped})}),
+                   "unhealthy", "may be stuck"));
   // NVML gives no reason for the clock that the tensor cores lose.
-  EXPECT_TRUE(says(verdict_on({counted({}, 1, 0.83)}, {counted({.host = "good"}, 1, 0.92)}), "healthy"));
+  EXPECT_TRUE(
+      says(verdict_on({counted({}, 1, 0.83)}, {counted({.host = "good"}, 1, 0.92)}), "healthy"));
+}
+
+TEST(AnyCard, ADipOfTheClockInOneProbeIsNoLockedClock) {
+  const Runs good{counted({.host = "good"})};
+  OneRun dipped = counted({}, 1, 1);
+  dipped.cases[2].time_ns /= 0.89;  // f32, whose last run had the full clock again
+  EXPECT_TRUE(says(verdict_on({dipped}, good), "healthy"));
+  EXPECT_TRUE(says(verdict_on({counted({.clock_mhz = 1760})}, good), "unhealthy", "may be locked"));
 }
 
 TEST(AnyCard, HalfTheSpeedWithNoGapInTheTimerIsAFault) {
-  EXPECT_TRUE(says(verdict_on({counted({.memory = 0.5, .arithmetic = 0.5, .tensor = 0.5})}), "unhealthy"));
+  EXPECT_TRUE(
+      says(verdict_on({counted({.memory = 0.5, .arithmetic = 0.5, .tensor = 0.5})}), "unhealthy"));
 }
 
 TEST(AnyCard, AStoredRunWithoutCyclesIsJudgedByItsRates) {
   const auto verdict = [](const Card& card) { return verdict_on({card.run()}); };
-  EXPECT_TRUE(says(verdict({.model = a100, .memory = 0.9, .arithmetic = 0.9, .tensor = 0.8}), "healthy"));
+  EXPECT_TRUE(
+      says(verdict({.model = a100, .memory = 0.9, .arithmetic = 0.9, .tensor = 0.8}), "healthy"));
   EXPECT_TRUE(says(verdict({.model = a100, .memory = 0.66}), "unhealthy", "memory at "));
   EXPECT_TRUE(says(verdict({.model = a100, .arithmetic = 0.66}), "unhealthy", "f32 at "));
   EXPECT_TRUE(says(verdict({.model = a100, .tensor = 0.05}), "unhealthy", "tensor_bf16 at "));
@@ -91,18 +109,22 @@ TEST(AnyCard, IsHeldAgainstTheModelThatItNames) {
   Model fake = rtx4090;
   fake.units = 56;
   fake.gibibytes = 12;
-  EXPECT_TRUE(says(verdict_on({Card{.model = fake}.run()}), "unhealthy", "it is no RTX 4090: it has 56 of 128 compute units, 12 GiB of 24 GiB"));
+  EXPECT_TRUE(says(verdict_on({Card{.model = fake}.run()}), "unhealthy",
+                   "it is no RTX 4090: it has 56 of 128 compute units, 12 GiB of 24 GiB"));
   fake.name += " Laptop GPU";
   EXPECT_TRUE(says(verdict_on({Card{.model = fake}.run()}), "healthy"));
 
   OneRun claims_more = counted({.model = rtx4090});
   for (Result& row : claims_more.cases) row.numbers.set("multiprocessors_covered", 76);
   EXPECT_TRUE(says(verdict_on({claims_more}), "unhealthy", "76 of 128"));
-  EXPECT_TRUE(says(verdict_on({counted({.model = rtx4090, .state = {{"architecture", "sm_86"}}})}), "unhealthy", "instructions of sm_86"));
+  EXPECT_TRUE(says(verdict_on({counted({.model = rtx4090, .state = {{"architecture", "sm_86"}}})}),
+                   "unhealthy", "instructions of sm_86"));
 }
 
 TEST(AnyCard, IsHeldAgainstTheModelThatIsExpected) {
-  const auto verdict = [](const Model& model, const char* wanted) { return verdict_on({counted({.model = model})}, {}, {.model = wanted}); };
+  const auto verdict = [](const Model& model, const char* wanted) {
+    return verdict_on({counted({.model = model})}, {}, {.model = wanted});
+  };
   EXPECT_TRUE(says(verdict(h100, "h100"), "healthy"));
   EXPECT_TRUE(says(verdict(h100, "H100 SXM"), "healthy"));
   EXPECT_TRUE(says(verdict(h100, "H100 PCIe"), "unhealthy", "it is no H100 PCIe"));
@@ -122,7 +144,8 @@ TEST(AnyCard, APartitionIsSaidToBeOne) {
 }
 
 TEST(AnyCard, OneLaneIsAWarningEvenIfTheSlotHasNoMore) {
-  const Card riser{.model = rtx4090, .bus = 0.03, .state = {{"pcie_width", "1"}, {"pcie_width_max", "1"}}};
+  const Card riser{
+      .model = rtx4090, .bus = 0.03, .state = {{"pcie_width", "1"}, {"pcie_width_max", "1"}}};
   EXPECT_TRUE(says(verdict_on({riser.run()}), "healthy", "ran at x1"));
   EXPECT_TRUE(says(verdict_on({riser.run()}, {Card{.model = rtx4090}.run()}), "unhealthy"));
 }
@@ -132,7 +155,8 @@ TEST(AnyCard, OneThatFallsBehindOnceHotIsNamed) {
     Runs runs;
     for (const double rate : {100.0, 97.0, 102.0, last_rate}) {
       OneRun& run = runs.emplace_back(Card{.host = fmt::format("n{}", runs.size())}.run());
-      run.cases.push_back(timed("cuda/stability/power/manual_time", 6e10, {{"hot_bytes_per_second", rate}}));
+      run.cases.push_back(
+          timed("cuda/stability/power/manual_time", 6e10, {{"hot_bytes_per_second", rate}}));
       run.cases.back().state(Role::stress);
     }
     return verdict_on(runs);
@@ -146,12 +170,15 @@ TEST(AnyCard, WearIsARiseThatGoesOn) {
     Runs runs;
     for (const auto& [rows, heat] : rows_and_heat) {
       runs.push_back(Card{.day = static_cast<int>(runs.size()) + 1,
-                          .state = {{"remapped_rows", std::to_string(rows)}, {"peak_temperature_c", std::to_string(heat)}}}.run());
+                          .state = {{"remapped_rows", std::to_string(rows)},
+                                    {"peak_temperature_c", std::to_string(heat)}}}
+                         .run());
     }
     return signs_of_wear(machines_in(runs, {}).at(0));
   };
   EXPECT_EQ(signs({{0, 60}, {4, 65}, {16, 70}, {64, 74}, {100, 80}, {196, 84}}),
-            (std::vector<std::string>{"its remapped memory rows rose from 0 to 196", "its temperature rose by 24 °C, to 84 °C"}));
+            (std::vector<std::string>{"its remapped memory rows rose from 0 to 196",
+                                      "its temperature rose by 24 °C, to 84 °C"}));
   EXPECT_TRUE(signs({{2, 60}, {2, 66}, {3, 61}, {3, 64}, {3, 62}, {3, 88}}).empty());
 }
 
@@ -161,15 +188,28 @@ TEST(Models, HaveTheRatesOfTheirDataSheets) {
     const char* name;
     double f32, tensor_f16;
   };
-  for (const auto& [name, f32, tensor_f16] : std::vector<Sheet>{
-           {"Tesla V100-SXM2-16GB", 15.7, 125}, {"Tesla T4", 8.1, 65}, {"NVIDIA A100 80GB PCIe", 19.5, 312}, {"NVIDIA A10", 31.2, 125},
-           {"NVIDIA A10G", 35, 70}, {"NVIDIA L40", 90.5, 181}, {"NVIDIA L40S", 91.6, 366}, {"NVIDIA GeForce RTX 5090", 104.8, 210},
-           {"NVIDIA GB10", 29.7, 0}, {"AMD Instinct MI300X", 163.4, 0}, {"AMD Instinct MI355X", 157.3, 0}, {"Radeon RX 7900 XTX", 61.4, 0}}) {
+  for (const auto& [name, f32, tensor_f16] :
+       std::vector<Sheet>{{"Tesla V100-SXM2-16GB", 15.7, 125},
+                          {"Tesla T4", 8.1, 65},
+                          {"NVIDIA A100 80GB PCIe", 19.5, 312},
+                          {"NVIDIA A10", 31.2, 125},
+                          {"NVIDIA A10G", 35, 70},
+                          {"NVIDIA L40", 90.5, 181},
+                          {"NVIDIA L40S", 91.6, 366},
+                          {"NVIDIA GeForce RTX 5090", 104.8, 210},
+                          {"NVIDIA GB10", 29.7, 0},
+                          {"AMD Instinct MI300X", 163.4, 0},
+                          {"AMD Instinct MI355X", 157.3, 0},
+                          {"Radeon RX 7900 XTX", 61.4, 0}}) {
     const assay::Model* model = model_named(name);
     ASSERT_NE(model, nullptr) << name;
     const double cycles = model->units * model->clock_mhz / 1e6;
-    EXPECT_NEAR(cycles * operations_per_cycle(model->architecture, name, Limit::f32), f32, 0.01 * f32) << name;
-    EXPECT_NEAR(cycles * operations_per_cycle(model->architecture, name, Limit::tensor_f16), tensor_f16, 0.01 * tensor_f16) << name;
+    EXPECT_NEAR(cycles * operations_per_cycle(model->architecture, name, Limit::f32), f32,
+                0.01 * f32)
+        << name;
+    EXPECT_NEAR(cycles * operations_per_cycle(model->architecture, name, Limit::tensor_f16),
+                tensor_f16, 0.01 * tensor_f16)
+        << name;
   }
   EXPECT_EQ(operations_per_cycle("sm_75", "NVIDIA T1000", Limit::tensor_f16), 0);
   EXPECT_EQ(greatest_boost("NVIDIA T1000"), 1.5);

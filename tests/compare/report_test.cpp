@@ -57,7 +57,7 @@ TEST_F(CompareProgram, ReportSaysAtItsTopThatAHealthyDeviceIsSlowerThanItsLike) 
     return read("page.html");
   };
   EXPECT_TRUE(has(page_with(3e6), "unhealthy: n"));
-  EXPECT_FALSE(has(page_with(1e6), "But see"));
+  EXPECT_FALSE(has(page_with(1e6), "unhealthy: n"));
 }
 
 TEST_F(CompareProgram, ReportTellsAKernelsFormsApartOnTheRoofline) {

@@ -9,7 +9,7 @@ namespace {
 
 const Words one_probe{"--health", "--timeout=300", "--benchmark_filter=triad"};
 
-// Tiny cases say nothing of speed, and on a GPU the tests beside this one are other programs.
+// Tiny cases say nothing of speed, and a card may have a neighbour.
 void expect_sound(const Finished& finished) {
   const std::string line = last_line_of(finished.out);
   if (contains(line, "another program") || contains(line, "no basis for its speed")) {

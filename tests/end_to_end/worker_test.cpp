@@ -91,8 +91,7 @@ TEST(Worker, ThatCannotBeReplacedIsSaidOnceAndItsCasesAreNotRun) {
   const Finished run = run_assay({three_cases, "--benchmark_out=" + driver.folder / "r.json"},
                                  driver.settings() + Words{"UNSTABLE_FOR_GOOD=1"});
   EXPECT_EQ(run.status, 1);
-  EXPECT_EQ(occurrences(run.err, "could not be opened again: creating a context failed"), 1U)
-      << run.err;
+  EXPECT_EQ(occurrences(run.err, ") could not be opened again: "), 1U) << run.err;
   EXPECT_CONTAINS(run.out, "0 measured, 0 skipped, 1 failed");
   EXPECT_CONTAINS(run.out, "incomplete, 2 not run");
   const Json file = file_of(driver.folder);

@@ -9,8 +9,10 @@ namespace assay::test::stamps {
 
 using cycles::Stamp;
 
-/// Each multiprocessor has a counter of its own, and runs so many groups one after another at 2 GHz.
-std::vector<Stamp> stamps_of(const std::vector<std::pair<std::uint64_t, std::uint64_t>>& groups_and_cycles) {
+/// Each multiprocessor has a counter of its own, and runs so many groups one after another at 2
+/// GHz.
+std::vector<Stamp> stamps_of(
+    const std::vector<std::pair<std::uint64_t, std::uint64_t>>& groups_and_cycles) {
   std::vector<Stamp> stamps;
   std::uint64_t id = 0;
   for (const auto& [groups, cycles] : groups_and_cycles) {
@@ -59,13 +61,16 @@ TEST(BurnInTimeline, HasTheRateOfEachSecondAndOfTheHotEnd) {
     EXPECT_EQ(timeline.hot_rate().has_value(), second > 9);
     timeline.add(second, {{"checked_bytes", bytes += second < 7 ? 100 : 70}, {"watts", 699.6}});
   }
-  EXPECT_EQ(row_of(timeline.table(), 0), (std::map<std::string, double>{{"bytes_per_second", 100}, {"second", 1}, {"watts", 700}}));
+  EXPECT_EQ(
+      row_of(timeline.table(), 0),
+      (std::map<std::string, double>{{"bytes_per_second", 100}, {"second", 1}, {"watts", 700}}));
   EXPECT_EQ(timeline.hot_rate(), 70);
 }
 
 TEST(BurnInTimeline, OfADayStaysShort) {
   Timeline timeline(86'400);
-  for (int second = 1; second <= 86'400; ++second) timeline.add(second, {{"checked_bytes", 10.0 * second}});
+  for (int second = 1; second <= 86'400; ++second)
+    timeline.add(second, {{"checked_bytes", 10.0 * second}});
   EXPECT_EQ(rows_in(timeline.table()), Timeline::most_rows);
   EXPECT_EQ(timeline.hot_rate(), 10);
 }

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
 #include <ctime>
@@ -13,6 +12,7 @@
 #include "base/errors.hpp"
 #include "tools/compare/command_words.hpp"
 #include "tools/compare/commands.hpp"
+#include "tools/compare/flag_kinds.hpp"
 #include "tools/compare/host_list.hpp"
 #include "tools/compare/policy_file.hpp"
 
@@ -96,22 +96,6 @@ class CommandLine {
     }
     std::ranges::reverse(words);
     app_.parse(words);
-  }
-
-  static CLI::Option* add_value(CLI::App& command, const std::string& flag, const std::string& type,
-                                const std::string& help,
-                                const std::function<void(const std::string&)>& take) {
-    const auto take_all = [take](const CLI::results_t& values) {
-      for (const std::string& value : values) take(value);
-      return true;
-    };
-    return command.add_option(flag, take_all, help)->type_name(type);
-  }
-
-  static CLI::Option* add_list(CLI::App& command, const std::string& flag, const std::string& type,
-                               const std::string& help, Words& list) {
-    return add_value(command, flag, type, help,
-                     [&list](const std::string& value) { list.push_back(value); });
   }
 
   CLI::App& add_command(const std::string& name, const std::string& question,
@@ -254,18 +238,6 @@ class CommandLine {
     add_duration(command, "--timeout", "Stop a run that takes longer, with all that it started",
                  request_.ab.run_seconds);
     add_verdict_flags(command);
-  }
-
-  static void add_duration(CLI::App& command, const std::string& flag, const std::string& help,
-                           std::optional<double>& seconds) {
-    add_value(command, flag, "DURATION", help,
-              [flag, &seconds](const std::string& text) { seconds = parse_seconds(flag, text); });
-  }
-
-  static void add_count(CLI::App& command, const std::string& flag, const std::string& help,
-                        const std::function<void(int)>& take) {
-    add_value(command, flag, "N", help,
-              [flag, take](const std::string& text) { take(parse_count(flag, text)); });
   }
 
   void add_series_keys(CLI::App& command) {

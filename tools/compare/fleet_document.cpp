@@ -81,7 +81,9 @@ Table findings_table(const std::vector<const Finding*>& findings) {
               !device || seen[device]++ < shown_per_device);
     // The table of devices has the full label.
     std::vector<Cell>& cells = table.rows.back().cells;
-    if (device) cells[2].text = device->state[field::selector];
+    if (device)
+      cells[2].text =
+          join_nonempty({device->state[field::selector], whereabouts(device->state)}, ", ");
     cells[5].text = CaseName(finding->case_name).brief();
   }
   return table;

@@ -86,7 +86,9 @@ Table health_findings(const std::vector<const Finding*>& findings, bool of_warni
                finding->cause, finding->action, name_of(finding->verdict)},
               !device || seen[device]++ < shown_per_device);
     std::vector<Cell>& cells = table.rows.back().cells;
-    if (device) cells[2].text = device->state[field::selector];
+    if (device)
+      cells[2].text =
+          join_nonempty({device->state[field::selector], whereabouts(device->state)}, ", ");
     cells[7].text = finding->headline();
   }
   return table;

@@ -281,7 +281,8 @@ Document describe_history(const History& history, const Runs& runs) {
     if (!signs.empty() && worn.insert(card.host + card.identity()).second)
       document.notes.push_back(fmt::format("{} is wearing out: {}.", one.label, signs));
   }
-  if (!worn.empty()) document.conclusion += fmt::format(" Signs of wear on {}.", count_of(worn.size(), "card"));
+  if (!worn.empty())
+    document.conclusion += fmt::format(" Signs of wear on {}.", count_of(worn.size(), "card"));
   document.summary.emplace_back("wearing_out", Cell::count(worn.size()));
   return document;
 }

@@ -19,8 +19,8 @@ namespace {
 bool is_incidental(std::string_view key) {
   return is_one_of(key, {"date", "mhz_per_cpu", "assay_schema", "assay_command_line",
                          "assay_status", "assay_incomplete_reason", follow_up_key}) ||
-         key.ends_with("_loaded_clock_mhz") || key.ends_with("_peak_temperature_c") ||
-         key.ends_with("_ecc_corrected");
+         key.ends_with("_loaded_clock_mhz") || key.ends_with("_watched_seconds") ||
+         key.ends_with("_peak_temperature_c") || key.ends_with("_ecc_corrected");
 }
 
 bool lists_libraries(std::string_view key) { return backend_fact_name(key) == "libraries"; }

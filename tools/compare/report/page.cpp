@@ -95,7 +95,10 @@ Json matrix_json(const Matrix& matrix) {
   Json cells = Json::array();
   for (const auto& [from, to, share, text, is_marked] : matrix.cells)
     cells.push_back({from, to, std::round(100 * share) / 100, shortened(text), is_marked ? 1 : 0});
-  return {{"title", matrix.title}, {"names", matrix.names}, {"columns", matrix.columns}, {"cells", std::move(cells)}};
+  return {{"title", matrix.title},
+          {"names", matrix.names},
+          {"columns", matrix.columns},
+          {"cells", std::move(cells)}};
 }
 
 Json tile_json(const Tile& tile) {

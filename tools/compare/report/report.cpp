@@ -93,12 +93,12 @@ void write_report(const Request& request, Runs runs, const Runs& baseline, std::
   const Portability roofs = assess_portability(shown, request.portability);
   const Assessment assessment = assess(runs, {}, request.expectations);
   write_page(subtitle,
-             {std::move(changes), health_section(assessment), cards_section(assessment), std::move(history),
-              devices_section(shown, all), trouble_section(runs, all), fleet_section(assessment),
-              links_section(runs, request.expectations), roofline_section(roofs),
-              sweeps_section(shown), stream_settings_section(shown), backends_section(shown),
-              side_by_side_section(shown), contention_section(shown), energy_section(shown),
-              portability_section(roofs), all_cases_section(all)},
+             {std::move(changes), health_section(assessment), cards_section(assessment),
+              std::move(history), devices_section(shown, all), trouble_section(runs, all),
+              fleet_section(assessment), links_section(runs, request.expectations),
+              roofline_section(roofs), sweeps_section(shown), stream_settings_section(shown),
+              backends_section(shown), side_by_side_section(shown), contention_section(shown),
+              energy_section(shown), portability_section(roofs), all_cases_section(all)},
              out);
 }
 
