@@ -168,7 +168,7 @@ Findings recovery_asked_for(const DeviceRecord& device, const Peers& /*peers*/) 
 
 // A lone card of a board with switches never joins a fabric, and works.
 Findings fabric_not_joined(const DeviceRecord& device, const Peers& /*peers*/) {
-  const auto state = device.state[field::fabric_state];
+  const double state = device.state[field::fabric_state].value_or(0);
   if ((state != 1 && state != 2) || std::ranges::any_of(device.readings, &CaseReading::has_passed))
     return {};
   return {{fault_if(state == 1), Trouble::faulty,

@@ -68,11 +68,11 @@ Findings not_its_model(const DeviceRecord& device, const Peers& peers) {
     if (hardware.named != nullptr && !meant.empty() ? std::ranges::count(meant, hardware.named) == 0
                                                     : meant.empty() && !has_words(name, wanted))
       return is_not(wanted, "the name " + name);
-    std::vector<std::string> shortfalls(meant.size());
-    std::ranges::transform(meant, shortfalls.begin(),
+    std::vector<std::string> each(meant.size());
+    std::ranges::transform(meant, each.begin(),
                            [&](const Model* one) { return shortfall_from(*one, device); });
     if (hardware.named == nullptr && !meant.empty())
-      return is_not(wanted, std::ranges::min(shortfalls, {}, &std::string::size));
+      return is_not(wanted, std::ranges::min(each, {}, &std::string::size));
   }
   if (hardware.named == nullptr || hardware.is_partition) return {};
   return is_not(hardware.named->name(), shortfall_from(*hardware.named, device));

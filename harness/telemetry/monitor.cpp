@@ -170,7 +170,8 @@ DeviceState Monitor::state() const {
   Throttling reasons{
       .thermal = rose(field::software_thermal_ms) || rose(field::hardware_thermal_ms),
       .hardware = rose(field::power_brake_ms)};
-  if (reasons |= overall_.throttled) state.set(field::throttled, reasons);
+  reasons |= overall_.throttled;
+  if (reasons) state.set(field::throttled, reasons);
   if (has_seen_others()) state.set(field::other_programs, others_);
   return state;
 }

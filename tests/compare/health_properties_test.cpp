@@ -37,7 +37,7 @@ void worsen_state(Card& card, Noise& noise) {
 
 std::vector<Card> draw_fleet(Noise& noise) {
   const std::array models{h100, a100, t4, rtx4090, radeon_xtx};
-  const Model model = models[noise.below(models.size())];
+  const Model& model = models[noise.below(models.size())];
   std::vector<Card> cards(1 + noise.below(5));
   for (std::size_t i = 0; i < cards.size(); ++i) {
     cards[i] = {model,       fmt::format("n{}", i), 0,

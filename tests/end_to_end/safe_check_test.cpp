@@ -138,6 +138,21 @@ TEST_F(SafeCheck, TheLinksCarryCheckedTraffic) {
   EXPECT_FALSE(rows[0].contains("error_occurred"));
 }
 
+TEST_F(SafeCheck, ALinkThatLosesDataIsNamed) {
+  const Finished finished =
+      MockHost(2).run({"--health", "--benchmark_filter=peer", "--timeout=300"}, "",
+                      {std::string("LD_PRELOAD=") + IMPOSTOR_DRIVER + ":" + FAULTY_DRIVER,
+                       "ASSAY_FAULT=shorten_copies"});
+  expect_verdict(finished, 1, "unhealthy: ");
+  EXPECT_CONTAINS(finished.out, "0000:02:00.0");
+}
+
+TEST_F(SafeCheck, ACaseThatIsOnlySlowHasNotHung) {
+  const Finished finished = run_assay({"--health", "--timeout=6", "--benchmark_filter=fma/f32",
+                                       "--axis=n=8Mi", "--axis=steps=65536"});
+  expect_verdict(finished, 3, "raise --timeout");
+}
+
 struct Trouble {
   std::string name, shell, words;
 };
@@ -178,19 +193,18 @@ TEST(HostTroubles, AWorkerThatIsKilledForMemory) {
 
 TEST(HostTroubles, SuspendedTimeIsNoBurnIn) {
   const ScratchFolder folder;
-  Process burn_in(assay_command({"--stress=3s", "--timeout=2", "--stress-memory=0.0001",
-                                 "--benchmark_filter=stability/fft",
-                                 "--benchmark_out=" + folder / "run.json"}));
-  while (!std::filesystem::exists(folder / "run.json") ||
-         !contains(read_file(folder / "run.json"), "cut short"))
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  const Words flags{"--stress-memory=0.0001", "--benchmark_filter=stability/fft"};
+  run_assay(flags + Words{"--stress=1ms"});  // fills the driver's cache
+  Process burn_in(assay_command(
+      flags + Words{"--stress=4s", "--timeout=7", "--benchmark_out=" + folder / "run.json"}));
+  ASSERT_TRUE(burn_in.wait_until_it_says(" of 4 s: "));
   burn_in.signal(SIGSTOP);
-  std::this_thread::sleep_for(std::chrono::seconds(6));
+  std::this_thread::sleep_for(std::chrono::seconds(10));
   burn_in.signal(SIGCONT);
   expect_verdict(burn_in.wait(), 3, "the run was suspended for ");
   const Json row = Json::parse(read_file(folder / "run.json")).at("benchmarks").at(0);
   EXPECT_FALSE(row.contains("error_occurred")) << row;
-  EXPECT_LT(row.at("real_time"), 5.9e9) << row;
+  EXPECT_LT(row.at("real_time"), 9.9e9) << row;
 }
 
 }  // namespace

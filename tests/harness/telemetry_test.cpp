@@ -31,6 +31,23 @@ TEST(Sysfs, ReadsAPciDeviceAndLeavesOutWhatItLacks) {
   EXPECT_EQ(sensors->state().facts(""), (Facts{{"power_limit_watts", "300"}}));
 }
 
+TEST(Sysfs, ReadsTheErrorsThatAmdsDriverCounts) {
+  const ScratchFolder root;
+  const std::string card = root / "bus/pci/devices/0000:3b:00.0/ras/";
+  write_file(card + "../vendor", "0x1002\n");
+  write_file(card + "umc_err_count", "ue: 1\nce: 40\n");
+  write_file(card + "gfx_err_count", "ue: 0\nce: 2\n");
+  write_file(card + "xgmi_wafl_err_count", "ue: 0\nce: 5\n");
+  write_file(card + "gpu_vram_bad_pages",
+             "0x00000001 : 0x00001000 : R\n0x00000002 : 0x00001000 : P\n");
+  const DeviceState state = sysfs_sensors({.pci_address = "0000:3b:00.0"}, root.path())->state();
+  EXPECT_EQ(state[field::ecc_uncorrected].total, 1);
+  EXPECT_EQ(state[field::ecc_corrected].total, 42);
+  EXPECT_EQ(state[field::xgmi_errors].total, 5);
+  EXPECT_EQ(state[field::bad_pages].total, 2);
+  EXPECT_TRUE(state[field::retirement_pending]);
+}
+
 TEST(Sysfs, RaplCountsPackagesOnceAndSurvivesAWrap) {
   const ScratchFolder root;
   const std::string zone = root / "class/powercap/intel-rapl:0";
