@@ -34,7 +34,7 @@ TEST(Sysfs, ReadsAPciDeviceAndLeavesOutWhatItLacks) {
 TEST(Sysfs, ReadsTheErrorsThatAmdsDriverCounts) {
   const ScratchFolder root;
   const std::string card = root / "bus/pci/devices/0000:3b:00.0/ras/";
-  write_file(card + "../vendor", "0x1002\n");
+  write_file(card + "../mem_info_vram_used", "4096\n");
   write_file(card + "umc_err_count", "ue: 1\nce: 40\n");
   write_file(card + "gfx_err_count", "ue: 0\nce: 2\n");
   write_file(card + "xgmi_wafl_err_count", "ue: 0\nce: 5\n");
