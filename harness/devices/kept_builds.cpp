@@ -1,6 +1,7 @@
 #include "harness/devices/kept_builds.hpp"
 
 #include <fmt/format.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -59,7 +60,7 @@ void KeptBuilds::save() const {
   nlohmann::json::to_cbor(nlohmann::json(device_->early_builds), bytes);
   std::error_code ignored;
   fs::create_directories(fs::path(path_).parent_path(), ignored);
-  const std::string draft = fmt::format("{}.{}", path_, gettid());
+  const std::string draft = fmt::format("{}.{}", path_, syscall(SYS_gettid));
   std::ofstream(draft, std::ios::binary) << text_hash(bytes) << '\n' << bytes;
   fs::rename(draft, path_, ignored);
 }

@@ -27,7 +27,7 @@ FUNCTION uint next_special(uint word, float one) {
 
 #define FOR_ALL_CHAINS UNROLL for (int i = 0; i < CHAINS * WIDTH; ++i)
 
-FUNCTION void sum_chains(__global uint* restrict out, __global const uint* restrict starts, uint steps,
+FUNCTION void sum_chains(__global uint* out, __global const uint* starts, uint steps,
                          uint factor, uint offset) {
   uint x[CHAINS * WIDTH];
   FOR_ALL_CHAINS x[i] = starts[i % WIDTH] + i / WIDTH;
