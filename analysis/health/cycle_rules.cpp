@@ -2,50 +2,10 @@
 // is as fast as its architecture, whether a multiprocessor lags, and whether the clock is right.
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "analysis/health/hardware.hpp"
 #include "analysis/health/rules.hpp"
-#include "analysis/statistics.hpp"
 
 namespace assay {
-namespace {
-
-Finding slowness(const CaseReading& reading, double share, std::string evidence,
-                 std::string cause) {
-  Finding finding{Health::unhealthy,
-                  Trouble::slow,
-                  std::move(evidence),
-                  std::move(cause),
-                  "reset the device and test again; if it stays slow, drain it",
-                  reading.row->name,
-                  1 / share,
-                  /*names_its_unit=*/true};
-  finding.rank = reading.source->rank;
-  return finding;
-}
-
-double hot_rate(const CaseReading& reading) {
-  const bool is_alone = reading.source->sharers() <= 1 && !reading.source->is_cpu() &&
-                        !reading.source->is_short_of_cpus() &&
-                        !reading.source->state.has(field::other_programs);
-  return is_alone && reading.as_shipped ? reading.own("hot_bytes_per_second") : 0;
-}
-
-std::vector<double> hot_rates(const std::vector<const DeviceRecord*>& devices,
-                              const std::string& case_name) {
-  std::vector<double> rates;
-  for (const DeviceRecord* device : devices) {
-    for (const CaseReading& reading : device->readings) {
-      if (reading.row->name == case_name && hot_rate(reading) > 0)
-        rates.push_back(hot_rate(reading));
-    }
-  }
-  std::ranges::sort(rates, std::greater());
-  return rates;
-}
-
-}  // namespace
 
 Findings weak_units(const DeviceRecord& device, const Peers& /*peers*/) {
   Findings findings;
@@ -116,15 +76,13 @@ Findings slow_when_hot(const DeviceRecord& device, const Peers& peers) {
   Findings findings;
   for (const CaseReading& reading : device.readings) {
     if (hot_rate(reading) <= 0) continue;
-    const auto expected = hot_rates(peers.known_good, reading.row->name);
-    const auto like = hot_rates(peers.devices, reading.row->name);
-    const double share =
-        hot_rate(reading) / (expected.empty() ? like[like.size() / 4] : median(expected));
+    const HotStandard& standard = peers.hot_standards.at(reading.row->name);
+    const double share = hot_rate(reading) / standard.rate;
     if (share >= 0.9) continue;
     Finding& finding = findings.emplace_back(
         slowness(reading, share,
                  fmt::format("once hot, at {:.0f}% of {}", 100 * share,
-                             expected.empty() ? "like devices" : "the expected result"),
+                             standard.is_expected ? "the expected result" : "like devices"),
                  "too little cooling, or a chip that needs more power than its like"));
     finding.verdict = fault_if(share < 0.85);
     finding.action = "check the fans, the air flow and the heat sink";

@@ -13,10 +13,11 @@ namespace {
 
 // The most that any kernel was seen on. 0 if none told.
 double multiprocessors_that_ran(const DeviceRecord& device) {
+  const Hardware hardware(device.state);
   double most = 0;
   for (const CaseReading& reading : device.readings) {
     // A small launch need not reach them all.
-    if (reading.as_shipped && Hardware(device.state).bound_on_cycles(reading))
+    if (hardware.bound_on_cycles(reading))
       most = std::max(most, reading.own("multiprocessors_covered"));
   }
   return most;

@@ -86,6 +86,13 @@ bool is_too_short(const CaseReading& reading) {
   return reading.time_ns < 200e3 && reading.probed().has_value();
 }
 
+double hot_rate(const CaseReading& reading) {
+  const bool is_alone = reading.source->sharers() <= 1 && !reading.source->is_cpu() &&
+                        !reading.source->is_short_of_cpus() &&
+                        !reading.source->state.has(field::other_programs);
+  return is_alone && reading.as_shipped ? reading.own("hot_bytes_per_second") : 0;
+}
+
 std::vector<Peers> Peers::of(const Records& records, const Records& known_good,
                              const Expectations& expectations) {
   std::vector<Peers> groups;
@@ -112,6 +119,7 @@ std::vector<Peers> Peers::of(const Records& records, const Records& known_good,
     group.usual = numbers_over(group.devices, [](const auto& all) { return all[all.size() / 2]; });
     group.expected = numbers_over(group.known_good, [](const auto& all) { return all.front(); });
     group.take_attendance();
+    group.find_hot_standards();
     group.find_standards(false_alarm_rate / static_cast<double>(readings));
   }
   return groups;
@@ -175,6 +183,25 @@ void Peers::find_standards(double miss_rate) {
                                 time * (1 + threshold_for(middle, all.size())), middle.clock_mhz(),
                                 &middle.source->state};
   }
+}
+
+void Peers::find_hot_standards() {
+  const auto rates_by_case = [](const std::vector<const DeviceRecord*>& records) {
+    std::map<std::string_view, std::vector<double>> rates;
+    for (const DeviceRecord* device : records) {
+      for (const CaseReading& reading : device->readings) {
+        if (const double rate = hot_rate(reading); rate > 0)
+          rates[reading.row->name].push_back(rate);
+      }
+    }
+    return rates;
+  };
+  for (auto& [name, rates] : rates_by_case(devices)) {
+    std::ranges::sort(rates, std::greater());
+    hot_standards[name] = {rates[rates.size() / 4]};
+  }
+  for (const auto& [name, rates] : rates_by_case(known_good))
+    hot_standards[name] = {median(rates), /*is_expected=*/true};
 }
 
 void Peers::compare_like(const Readings& readings, double miss_rate) {

@@ -30,6 +30,14 @@ bool is_comparable(const CaseReading& reading);
 /// A shorter run of a probe is mostly its launch, which is the host's work.
 bool is_too_short(const CaseReading& reading);
 
+/// Of a stability test's last third. 0 where there is none that tells of the device.
+double hot_rate(const CaseReading& reading);
+/// What that should be.
+struct HotStandard {
+  double rate = 0;
+  bool is_expected = false;  ///< or else that of like devices
+};
+
 /// Devices with the same name, units and memory.
 class Peers {
  public:
@@ -43,6 +51,7 @@ class Peers {
   const Expectations* expectations = nullptr;
   bool has_expected_results = false;  ///< of any model
   std::vector<Spread> spreads;
+  std::map<std::string_view, HotStandard> hot_standards;  ///< by case
 
   /// How many of the devices ran a case, and whether a known-good one did.
   struct Attendance {
@@ -65,6 +74,7 @@ class Peers {
 
   void take_attendance();
   void find_standards(double miss_rate);
+  void find_hot_standards();
   void compare_like(const Readings& readings, double miss_rate);
   double threshold_for(const CaseReading& reading, std::size_t others) const;
 

@@ -24,6 +24,8 @@ DeviceRule not_its_model;
 
 /// The differences from a faster device that would slow this case down, or nothing.
 std::string likely_cause(const DeviceState& own, const DeviceState& faster, const Result& row);
+/// A probe that reached only `share` of what it should.
+Finding slowness(const CaseReading& reading, double share, std::string evidence, std::string cause);
 /// Gives the finding its cause and its action.
 void explain_low_clock(const DeviceState& state, double clock_mhz, double owed_mhz,
                        Finding& finding);

@@ -84,17 +84,12 @@ std::string loss_in_words(const Comparison& one) {
 Finding slowness_of(const Comparison& one) {
   const CaseReading& reading = *one.reading;
   const DeviceState& state = reading.source->state;
-  Finding finding{Health::unhealthy,
-                  Trouble::slow,
-                  loss_in_words(one),
-                  one.standard.state ? likely_cause(state, *one.standard.state, *reading.row) : "",
-                  "reset the device and test again; if it stays slow, drain it",
-                  reading.row->name,
-                  1 / one.share()};
-  finding.rank = reading.source->rank;
+  Finding finding =
+      slowness(reading, one.share(), loss_in_words(one),
+               one.standard.state ? likely_cause(state, *one.standard.state, *reading.row) : "");
   const auto unit = reading.probed();
+  finding.names_its_unit = unit.has_value();
   if (!unit) return finding;
-  finding.names_its_unit = true;
   if (!one.is_slow_per_clock()) {
     explain_low_clock(state, one.clock_mhz, one.standard.clock_mhz, finding);
   } else if (one.clock_mhz > 0) {
@@ -129,6 +124,20 @@ bool seems_to_take_turns(const DeviceRecord& device, const std::vector<Compariso
 }
 
 }  // namespace
+
+Finding slowness(const CaseReading& reading, double share, std::string evidence,
+                 std::string cause) {
+  Finding finding{Health::unhealthy,
+                  Trouble::slow,
+                  std::move(evidence),
+                  std::move(cause),
+                  "reset the device and test again; if it stays slow, drain it",
+                  reading.row->name,
+                  1 / share,
+                  /*names_its_unit=*/true};
+  finding.rank = reading.source->rank;
+  return finding;
+}
 
 Findings slow_cases(const DeviceRecord& device, const Peers& peers) {
   std::vector<Comparison> probes;
