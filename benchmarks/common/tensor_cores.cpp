@@ -2,26 +2,21 @@
 
 #include <fmt/format.h>
 
-#include "benchmarks/common/narrow_floats.hpp"
 #include "fixtures/device/sm90a.hpp"
 
 namespace assay::tensor_cores {
 
-template <class Format>
-std::uint64_t narrowed(double value) {
-  return Format::bits_of(value);
-}
 template <class Number, class Bits>
 std::uint64_t converted(double value) {
   return std::bit_cast<Bits>(static_cast<Number>(value));
 }
 
 const std::array<Type, 6> types{{
-    {"f16", "F16", 2, 11, Limit::tensor_f16, 80, narrowed<Half>},
-    {"bf16", "BF16", 2, 8, Limit::tensor_bf16, 80, narrowed<Bfloat>},
+    {"f16", "F16", 2, 11, Limit::tensor_f16, 80, converted<f16, std::uint16_t>},
+    {"bf16", "BF16", 2, 8, Limit::tensor_bf16, 80, converted<bf16, std::uint16_t>},
     {"tf32", "TF32", 4, 11, Limit::tensor_tf32, 80, converted<f32, u32>},
-    {"f8", "F8", 1, 4, Limit::tensor_f8, 89, narrowed<E4m3>},
-    {"i8", "I8", 1, 7, Limit::tensor_i8, 80, converted<std::int8_t, u8>},
+    {"f8", "F8", 1, 4, Limit::tensor_f8, 89, converted<f8, u8>},
+    {"i8", "I8", 1, 7, Limit::tensor_i8, 80, converted<i8, u8>},
     {"f64", "F64", 8, 53, Limit::tensor_f64, 80, converted<f64, std::uint64_t>},
 }};
 

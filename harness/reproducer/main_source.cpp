@@ -158,7 +158,8 @@ std::string c_string(std::string_view text) {
 }
 
 std::string scalar_name(Scalar scalar, std::size_t bytes) {
-  if (scalar == Scalar::opaque || bytes > 8 || (scalar == Scalar::real && bytes < 4)) return "";
+  if (scalar == Scalar::opaque || bytes > 8) return "";
+  if (scalar == Scalar::brain_real) return "bf16";
   const char letter = scalar == Scalar::real ? 'f' : scalar == Scalar::signed_integer ? 'i' : 'u';
   return letter + std::to_string(8 * bytes);
 }

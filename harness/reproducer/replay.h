@@ -73,28 +73,51 @@ static inline Arg arg_of(const void* value, size_t size) {
   return arg;
 }
 
-#define EACH_TYPE(DO)                                                                   \
-  DO(f32, float)                                                                        \
-  DO(f64, double)                                                                       \
-  DO(i8, int8_t)                                                                        \
-  DO(u8, uint8_t) DO(i16, int16_t) DO(u16, uint16_t) DO(i32, int32_t) DO(u32, uint32_t) \
-      DO(i64, int64_t) DO(u64, uint64_t)
 typedef struct {
   size_t size;
   int digits;
   double (*at)(const char*, size_t);
 } Type;
-/* f32(1.5f) is an argument, and of_f32 the type of an array. */
-#define DEFINE_TYPE(name, T)                                               \
+/* f32(1.5f) is an argument, and of_f32 the type of an array. A narrow real is given by its bits. */
+#define DEFINE_TYPE(name, T, value_of)                                     \
   static inline Arg name(T value) { return arg_of(&value, sizeof value); } \
   static inline double name##_at(const char* data, size_t i) {             \
-    return (double)((const T*)data)[i];                                    \
+    return value_of(((const T*)data)[i]);                                  \
   }                                                                        \
   static inline Type of_##name(void) {                                     \
     Type type = {sizeof(T), sizeof(T) == 8 ? 17 : 10, name##_at};          \
     return type;                                                           \
   }
-EACH_TYPE(DEFINE_TYPE)
+#define DEFINE_INTEGERS(bits)                 \
+  DEFINE_TYPE(i##bits, int##bits##_t, (double)) \
+  DEFINE_TYPE(u##bits, uint##bits##_t, (double))
+
+static inline double narrow_value(unsigned bits, int exponent_bits, int fraction_bits) {
+  const unsigned one = 1U << fraction_bits;
+  const unsigned sign = one << exponent_bits;
+  const unsigned magnitude = bits % sign;
+  const int exponent = (int)(magnitude / one);
+  const int bias = (1 << (exponent_bits - 1)) - 1;
+    double size = ldexp(magnitude % one + (exponent > 0 ? one : 0),
+                      (exponent > 0 ? exponent : 1) - bias - fraction_bits);
+/* f8 has no infinity, and only its last pattern is not a number. */
+  if (magnitude >= (sign == 0x80 ? sign - 1 : sign - one))
+    size = magnitude == sign - one ? INFINITY : NAN;
+  return bits < sign ? size : -size;
+}
+#define F16_VALUE(bits) narrow_value(bits, 5, 10)
+#define BF16_VALUE(bits) narrow_value(bits, 8, 7)
+#define F8_VALUE(bits) narrow_value(bits, 4, 3)
+
+DEFINE_TYPE(f64, double, (double))
+DEFINE_TYPE(f32, float, (double))
+DEFINE_TYPE(f16, uint16_t, F16_VALUE)
+DEFINE_TYPE(bf16, uint16_t, BF16_VALUE)
+DEFINE_TYPE(f8, uint8_t, F8_VALUE)
+DEFINE_INTEGERS(8)
+DEFINE_INTEGERS(16)
+DEFINE_INTEGERS(32)
+DEFINE_INTEGERS(64)
 
 #define LAUNCH(queue, kernel, groups, group_size, ...)                                   \
   do {                                                                                   \

@@ -10,6 +10,7 @@
 //   STORES_BOXES       whether C leaves through the accelerator, for which its rows must be aligned
 #include "gemm_operands.h"
 #include "gemm_sums.h"
+#include "huge_local.h"
 #include "nvidia_shuffle.h"
 #include "nvidia_tensor_map.h"
 

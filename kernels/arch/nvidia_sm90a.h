@@ -12,9 +12,6 @@
 #define ALONE_ON_COMPUTE_UNIT()
 #endif
 
-// Four warps that issue an instruction together.
-#define WARPGROUP 128
-
 // Declares `name`, a pointer to a Type in local memory that is aligned to a whole period of the
 // swizzle.
 #define LARGE_LOCAL(Type, name)                                                            \
@@ -24,17 +21,8 @@
                : "n"((int)sizeof(Type)));                                                  \
   LOCAL_PTR Type* name = (LOCAL_PTR Type*)LOCAL_POINTER(name##_address)
 
-// HUGE_LOCAL is the same for a Type of more than 48 KiB, and HAS_HUGE_LOCAL stands before its kernel.
-// CUDA 12 has that much only as dynamic memory: the host gives a launch as much as KERNEL_huge_local
-// is long. -DDYNAMIC_LOCAL takes that way with CUDA 13 too.
-#if !defined(IS_OPENCL) && (__CUDACC_VER_MAJOR__ < 13 || defined(DYNAMIC_LOCAL))
-extern __shared__ __align__(1024) uchar dynamic_local[];
-#define HAS_HUGE_LOCAL(kernel, Type) extern "C" { __device__ uchar kernel##_huge_local[sizeof(Type)]; }
-#define HUGE_LOCAL(Type, name) Type* name = (Type*)dynamic_local
-#else
-#define HAS_HUGE_LOCAL(kernel, Type)
-#define HUGE_LOCAL LARGE_LOCAL
-#endif
+// Four warps that issue an instruction together.
+#define WARPGROUP 128
 
 // A warpgroup hands registers to the others of its group, or takes them, to have `count` a lane.
 #define SHRINK_REGISTERS_TO(count) asm volatile(SM_90A("setmaxnreg.dec.sync.aligned.u32 " #count ";"))

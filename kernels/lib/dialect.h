@@ -19,7 +19,8 @@
 // Beside the -D parameters that its file lists, a kernel is given
 //
 //   COMPUTE_CAPABILITY       NVIDIA's, on either back end: 90 for 9.0, and 0 on other devices
-//   ELEMENT, REAL            the benchmark's type, if it has one; REAL only if that is f32 or f64
+//   ELEMENT, REAL            the benchmark's type, if it has one, and the floating-point type that it
+//                            computes in; narrow.h has f16, bf16, f8 and i8
 
 #define PASTE_EXPANDED(a, b) a##b
 #define PASTE(a, b) PASTE_EXPANDED(a, b)

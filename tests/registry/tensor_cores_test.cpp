@@ -2,7 +2,6 @@
 // on.
 #include <gmock/gmock.h>
 
-#include "benchmarks/common/narrow_floats.hpp"
 #include "fixtures/device/peaks.hpp"
 #include "fixtures/device/sm90a.hpp"
 #include "tests/registry/on_each_backend.hpp"
@@ -124,16 +123,6 @@ TEST(SpecifiedPeaks, AreThoseOfTheDataSheets) {
   EXPECT_NEAR(specified_flops(rtx, Limit::tensor_i8), 660.6e12, 0.1e12);
   EXPECT_EQ(specified_flops(rtx, Limit::tensor_f64), 0);
   EXPECT_EQ(specified_flops(card(130), Limit::f32), 0);
-}
-
-TEST(NarrowFloats, HaveTheBitsOfTheirStandards) {
-  EXPECT_EQ(Half::bits_of(65504), 0x7bffU);
-  EXPECT_EQ(Half::bits_of(1 + 0x1p-11), 0x3c00U);  // ties go to the even neighbour
-  EXPECT_EQ(Half::bits_of(1 + 0x3p-11), 0x3c02U);
-  EXPECT_EQ(Half::value_of(0xc500), -5);
-  EXPECT_EQ(Bfloat::bits_of(-2), 0xc000U);
-  EXPECT_EQ(E4m3::bits_of(448), 0x7eU);
-  EXPECT_EQ(E4m3::bits_of(-0.9375), 0xb7U);
 }
 
 }  // namespace assay::test::tensor_tests

@@ -1,6 +1,5 @@
 // The peaks of the units beside f32 and f64: f16, integers, 8-bit dot products, special functions.
 #include "benchmarks/common/cycles.hpp"
-#include "benchmarks/common/narrow_floats.hpp"
 #include "benchmarks/common/shapes.hpp"
 
 namespace assay::flops_units {
@@ -24,8 +23,8 @@ struct Recurrence {
 
 u32 fma_of_halves(u32 x, u32 factor, u32 offset) {
   const auto half = [&](int shift) {
-    const auto of = [&](u32 word) { return Half::value_of(word >> shift & 0xffff); };
-    return Half::bits_of(of(x) * of(factor) + of(offset)) << shift;  // exact in double until then
+    const auto of = [&](u32 word) -> double { return f16::of_bits(word >> shift); };
+    return u32{f16(of(x) * of(factor) + of(offset)).bits} << shift;  // exact in double until then
   };
   return half(0) | half(16);
 }

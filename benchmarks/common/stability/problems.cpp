@@ -3,7 +3,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "benchmarks/common/narrow_floats.hpp"
+#include "fixtures/device/element.hpp"
 
 namespace assay::burn_in {
 
@@ -78,13 +78,15 @@ Problem fma_problem(Engine& engine) {
 }
 
 Problem one_half_problem(Engine& engine) {
+  const auto bits = [](double value) -> u32 { return f16(value).bits; };
+  const auto real = [](u32 word) -> double { return f16::of_bits(word); };
   while (true) {
-    Problem problem = real_operands(engine, -3, 5, 10, Half::bits_of);
+    Problem problem = real_operands(engine, -3, 5, 10, bits);
     bool is_in_range = true;
     solve<u32>(problem, [&](u32 a, u32 b, u32 c) {
-      const double exact = Half::value_of(a) * Half::value_of(b) + Half::value_of(c);
+      const double exact = real(a) * real(b) + real(c);
       is_in_range = is_in_range && std::abs(exact) >= 0x1p-14 && std::abs(exact) <= 65504;
-      return Half::bits_of(exact);
+      return bits(exact);
     });
     if (is_in_range) return problem;
   }
