@@ -6,9 +6,9 @@
 namespace assay {
 namespace {
 
-constexpr std::array<std::string_view, 10> cause_names{
-    "driver_error", "build_error", "wrong_answer", "false_clock", "crash",
-    "hang",         "too_slow",    "busy",         "host",        "workload"};
+constexpr std::array<std::string_view, 11> cause_names{
+    "driver_error", "build_error", "wrong_answer", "false_clock", "crash", "hang",
+    "too_slow",     "busy",        "host",         "workload",    "input"};
 
 }  // namespace
 

@@ -17,6 +17,7 @@ enum class Cause {
   busy,         ///< another program holds the device
   host,         ///< the host lacked memory, files, processes or room on a disk
   workload,     ///< the workload's own code is at fault
+  input,        ///< a user's file could not be read, or was refused
 };
 
 enum class Party { device, driver, host, workload };
@@ -24,7 +25,7 @@ enum class Party { device, driver, host, workload };
 constexpr Party party_of(Cause cause) {
   if (cause == Cause::wrong_answer || cause == Cause::hang) return Party::device;
   if (cause == Cause::too_slow || cause == Cause::busy || cause == Cause::host) return Party::host;
-  return cause == Cause::workload ? Party::workload : Party::driver;
+  return cause == Cause::workload || cause == Cause::input ? Party::workload : Party::driver;
 }
 
 /// As result files spell it.

@@ -11,6 +11,11 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A user's file cannot be read, or is not what its workload takes. The message names it.
+class BadInput : public UsageError {
+  using UsageError::UsageError;
+};
+
 /// This device cannot run the case; the message says why.
 class Skip : public std::runtime_error {
   using std::runtime_error::runtime_error;

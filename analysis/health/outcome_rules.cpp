@@ -37,6 +37,8 @@ Finding failure_of(const CaseReading& reading) {
                    "test again when it is idle");
   if (party == Party::host)
     return finding(Health::unknown, "the host, not the device", "mend that, and test again");
+  if (reading.cause == Cause::input)
+    return finding(Health::unknown, "the file that it read, not the device", "mend the file");
   if (party == Party::workload)
     return finding(Health::unknown, "the workload, not the device", "mend the workload");
   if (role == Role::parallel || role == Role::contention) {

@@ -16,13 +16,15 @@ struct Case {
   const Benchmark* benchmark;
   std::string backend;
   Values point;
+  InputFiles files;
 
-  /// "/AXIS:VALUE...", without the optional axes that have their default.
+  /// "/AXIS:VALUE...", without the optional axes that have their default, and those whose place a
+  /// file takes.
   std::string axes_text() const;
   /// BACKEND/WORKLOAD/VARIANT/TYPE/AXIS:VALUE.../manual_time
   std::string name() const;
   Params params(const DeviceInfo& device, const Tuning& tuning = {}) const {
-    return {*benchmark, point, device, tuning};
+    return {*benchmark, point, device, tuning, files};
   }
 };
 

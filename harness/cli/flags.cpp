@@ -10,6 +10,7 @@
 
 #include "analysis/support/escape.hpp"
 #include "analysis/support/quantities.hpp"
+#include "analysis/support/user_files.hpp"
 #include "base/errors.hpp"
 #include "base/models.hpp"
 #include "base/text.hpp"
@@ -105,7 +106,8 @@ void set_min_time(Effort& effort, Text text) {
 
 void add_axis(Options& options, Text text) {
   const auto [key, list] = key_and_value(text, "n=4096,64Mi");
-  for (const auto& value : split(list, ',')) {
+  // A file's name may have commas.
+  for (const auto& value : has_content(list) ? std::vector{list} : split(list, ',')) {
     if (trimmed(value).empty()) throw Expects{"KEY=V1,V2 with no empty value"};
     options.axes[key].push_back(trimmed(value));
   }
@@ -196,7 +198,8 @@ void declare_own_flags(Flags& flags, Options& o, Switches& switches) {
   flags.value("--size", "SET", "tiny, small, large or sweep (default: by device)", [&](Text t) {
     o.size = static_cast<SizeSet>(position_in({"tiny", "small", "large", "sweep"}, t));
   });
-  flags.value("--axis", "KEY=V1,V2", "Replace an axis's values; takes 4096, 64Mi, 1e6",
+  flags.value("--axis", "KEY=V1,V2",
+              "Replace an axis's values; takes 4096, 64Mi, 1e6, words, files",
               [&](Text t) { add_axis(o, t); });
   flags.value("--timeout", "DURATION", "Limit for one case (default: 5m beyond its timed runs)",
               [&](Text t) { o.timeout = positive_duration(t); });

@@ -56,7 +56,7 @@ std::string workload_list(const std::vector<Benchmark>& benchmarks, const std::s
   std::string text;
   for (const auto& [one, types] : variants) {
     std::string axes;
-    for (const Axis& axis : one->axes) append(axes, " ", axis.key);
+    for (const Axis& axis : one->axes) append(axes, " ", axis.key + (axis.files ? "=FILE" : ""));
     text += fmt::format(
         "{}/{}  ({})\n    {}\n", one->workload, one->variant,
         join_nonempty({name_of(one->role), one->backend.empty() ? "" : one->backend + " only",

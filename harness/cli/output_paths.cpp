@@ -9,6 +9,8 @@ namespace assay {
 void protect_inputs(const Options& options) {
   std::vector<std::string> inputs{options.tuning_path};
   for (const Run& run : options.judging.expected) inputs.push_back(run.path);
+  for (const auto& [key, values] : options.axes)
+    inputs.insert(inputs.end(), values.begin(), values.end());
   if (!options.kernels.edited.empty()) {
     const auto skipping = std::filesystem::directory_options::skip_permission_denied;
     for (const auto& file :

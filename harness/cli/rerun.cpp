@@ -43,10 +43,17 @@ std::string rerun_command(const Options& options, const Plan& plan, const Case& 
   add("size", to_string(plan.size));
   for (std::size_t i = 0; i < which.point.size(); ++i) {
     const Axis& axis = which.benchmark->axes[i];
-    if (options.axes.contains(axis.key) ||
-        (options.health && std::ranges::count(axis.values(plan.size), which.point[i]) == 0 &&
-         !axis.optional))
+    if (which.files.contains(axis.key)) {
+      // With its namesakes, for whose sake its name has a hash.
+      const std::string stem = name_in_cases(which.files.at(axis.key).path);
+      for (const std::string& path : options.axes.at(axis.key)) {
+        if (name_in_cases(path) == stem) add("axis", axis.key + "=" + path);
+      }
+    } else if (options.axes.contains(axis.key) ||
+               (options.health && std::ranges::count(axis.values(plan.size), which.point[i]) == 0 &&
+                !axis.optional)) {
       add("axis", axis.key + "=" + axis.spell(which.point[i]));
+    }
   }
   add("tune", tuning_of(which, options.tuning_for(which.name())));
   add("build-options",

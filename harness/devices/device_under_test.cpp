@@ -83,9 +83,10 @@ Reply DeviceUnderTest::ask(const Request& request, std::shared_ptr<mpi::Channel>
 }
 
 DryCase DeviceUnderTest::dry_case(const Case& which) const {
-  DryCase dry{{which.benchmark->family(), which.point, options().tuning_for(which.name())},
-              info,
-              settings_};
+  DryCase dry{
+      {which.benchmark->family(), which.point, options().tuning_for(which.name()), which.files},
+      info,
+      settings_};
   if (fitted_knobs.contains(which.name()))
     dry.which.tuning.overrides = fitted_knobs.at(which.name());
   dry.settings.extra_options = build_options();

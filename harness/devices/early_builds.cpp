@@ -117,8 +117,9 @@ void on_threads(std::size_t count, const std::function<void(std::size_t)>& work)
 
 std::string build_for(DeviceUnderTest& device, std::vector<Case> cases, std::size_t builders) {
   std::erase_if(cases, [&](const Case& one) {
-    // A library would start its driver even in a dry run.
-    return one.backend != device.info.backend || one.benchmark->role == Role::library;
+    // A library would start its driver even in a dry run, and each builder would hold a file.
+    return one.backend != device.info.backend || one.benchmark->role == Role::library ||
+           !one.files.empty();
   });
   // A check has few cases, and some of them have a dozen programs.
   const bool is_check = device.options().has_probes();

@@ -12,6 +12,7 @@ LocalCase::LocalCase(const Case& which, DeviceUnderTest* device, Team& team)
     : row{.name = which.name()}, case_(&which), device_(device), team_(&team) {
   row.state(which.benchmark->role);
   if (which.benchmark->is_about_links()) row.texts.set("subject", "links");
+  if (!which.files.empty()) row.texts.set("input_hash", input_hash(which.files));
   if (device == nullptr) return;
   row.state_as_shipped(device->options().runs_as_shipped(which));
   try {
@@ -109,7 +110,8 @@ void LocalCase::prepare(std::size_t stress_bytes) {
   is_prepared_ = true;
   const auto reply = note(device_->ask(
       request::Prepare{
-          .which = {benchmark.family(), case_->point, device_->options().tuning_for(row.name)},
+          .which = {benchmark.family(), case_->point, device_->options().tuning_for(row.name),
+                    case_->files},
           .stress_bytes = stress_bytes,
           .check_only = device_->options().check_only,
           .code_folder = case_folder(device_->options().keep_code, row.name, team_->rank_in_job()),

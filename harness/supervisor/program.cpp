@@ -33,6 +33,24 @@ void require_same(Team& team, const std::string& own, const std::string& what) {
   });
 }
 
+/// Each rank reads a file for itself, and its host may have another version.
+void require_same_files(Team& team, const std::vector<Case>& cases) {
+  std::vector<const InputFile*> files;
+  std::vector<std::string> hashes;
+  for (const Case& one : cases) {
+    for (const auto& [key, file] : one.files) {
+      files.push_back(&file);
+      hashes.push_back(file.hash);
+    }
+  }
+  const auto leads = split(team.broadcast(join(hashes, " ")), ' ');
+  team.together([&] {
+    for (std::size_t i = 0; i < std::min(files.size(), leads.size()); ++i) {
+      if (hashes[i] != leads[i]) files[i]->refuse("it differs from rank 0's file");
+    }
+  });
+}
+
 /// The exit status of `action`, or of the error that it throws, which is said once.
 int exit_status_after(Team& team, const std::function<int()>& action) {
   try {
@@ -97,12 +115,15 @@ int plan_and_run(Supervisor& supervisor, const Survey& survey, const Devices& ca
   const CommonGround common = common_ground(team, team_devices, devices);
   Plan plan;
   if (team.any(!devices.empty() && !is_only_read)) {
+    if (!options.axes.empty()) supervisor.allow_any_time();  // they may name large files
     team.together([&] {
       plan = make_plan(options, common, devices, supervisor.workers().suite().benchmarks());
     });
   }
+  if (!options.axes.empty()) supervisor.allow_for_housekeeping();
   if (is_only_read) plan.devices = devices;
   require_same(team, case_list(plan.cases), "its cases differ");
+  require_same_files(team, plan.cases);
   for (const std::string& warning : plan.warnings) supervisor.note(warning, "warning");
   // A crash has cost the run nothing if the user chose the devices that it does have.
   const std::string crashes = team.digest(problem.empty() ? join(found.crashes, "\n") : "");

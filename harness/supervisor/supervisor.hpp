@@ -44,11 +44,11 @@ class Supervisor {
   void note(const std::string& text, const char* kind = "note") { report_.note(text, kind); }
   /// But for the limit of --health.
   void allow_any_time() { allow(INFINITY); }
+  void allow_for_housekeeping();
 
  private:
   void allow(double seconds);
   void allow_case(double seconds, const Case& which);
-  void allow_for_housekeeping();
   void interrupted(int signal);
   int expired();
 

@@ -51,7 +51,8 @@ std::vector<Reply> WorkerPool::load(const Case& which, const std::vector<Tuning>
   for (const bool is_preparing : {true, false}) {
     for (std::size_t i = 0; i < tunings.size(); ++i) {
       if (replies[i].outcome != Outcome::measured) continue;
-      const request::Prepare prepare{{which.benchmark->family(), which.point, tunings[i]}};
+      const request::Prepare prepare{
+          {which.benchmark->family(), which.point, tunings[i], which.files}};
       links_[i]->send(is_preparing ? Request(prepare) : request::WarmUp(), {});
     }
     // One that hung in the step before must not have used up the others' time.

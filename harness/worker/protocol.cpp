@@ -28,7 +28,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialTraits, work, limit, residence, clock, u
                                    fitted_knobs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Elapsed, seconds, host_seconds, cpu_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Opened, compiler, build_options)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseSpec, family, point, tuning)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputFile, path, name, hash, bytes, modified)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseSpec, family, point, tuning, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DryCase, which, device, settings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Throttling, power, thermal, hardware)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, clock_mhz, temperature_c, watts, joules,

@@ -42,6 +42,7 @@ struct CaseSpec {
   std::string family;
   Values point;
   Tuning tuning;
+  InputFiles files;
 };
 
 /// A case on a device that is not opened.

@@ -28,6 +28,7 @@ Failure failure_from(const std::exception& error, bool was_building) {
     failure.cause = Cause::build_error;
   if (dynamic_cast<const FalseClock*>(&error) != nullptr) failure.cause = Cause::false_clock;
   if (dynamic_cast<const DeviceBusy*>(&error) != nullptr) failure.cause = Cause::busy;
+  if (dynamic_cast<const BadInput*>(&error) != nullptr) failure.cause = Cause::input;
   if (is_the_hosts(error)) failure.cause = Cause::host;
   if (const auto* wrong = dynamic_cast<const WrongAnswer*>(&error)) {
     failure.cause = Cause::wrong_answer;
@@ -208,7 +209,7 @@ Params Worker::params_of(const CaseSpec& which, const DeviceInfo& info) const {
   const Benchmark& benchmark = *std::find_if(all.begin(), all.end(), [&](const Benchmark& one) {
     return one.family() == which.family && (one.backend.empty() || one.backend == info.backend);
   });
-  return {benchmark, which.point, info, which.tuning};
+  return {benchmark, which.point, info, which.tuning, which.files};
 }
 
 void Worker::carry_out(const request::Prepare& request) {

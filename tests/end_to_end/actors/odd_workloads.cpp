@@ -1,5 +1,6 @@
 // Workloads that the suite has no use for: one that writes to an illegal address between two that
-// do not, one on two devices, one that needs a rest, and one whose knobs only do harm.
+// do not, one on two devices, one that needs a rest, one whose knobs only do harm, and two
+// that read files.
 #include <unistd.h>
 
 #include <utility>
@@ -51,6 +52,30 @@ Trial dawdle(Setup& s) {
           .check = out.equals([=](std::size_t i) { return in.at(i); })};
 }
 
+// It expects no value above 99, so a file can make it fail.
+Trial from_file(Setup& s) {
+  const auto values =
+      s.has_file("data") ? s.file("data").elements<u8>() : std::vector<u8>(s.size("n"), 7);
+  const auto in = s.input<f32>(values.size(), [=](std::size_t i) { return f32(values[i]); });
+  const auto out = s.output<f32>(in.size());
+  const auto kernel = s.kernel("odd_workloads.cl", "twice");
+  const auto grid = Grid::covering(in.size(), s.knob("group"));
+  return {.work = {.bytes = 2 * in.bytes()},
+          .run = [=] { kernel(grid, out, in, in.size(), std::size_t{0}); },
+          .check = out.equals([=](std::size_t i) { return 2 * std::min(in.at(i), 99.F); })};
+}
+
+void refuse_x(const InputFile& file) {
+  if (file.text().starts_with('X')) file.refuse("it begins with X", 1);
+}
+
+ASSAY_WORKLOAD("file/or_word", from_file)
+    .axis("data", each_of({"sevens"}).or_files({.in_place_of = {"n"}, .vet = refuse_x}))
+    .axis("n", size_lists({5, 6}, {5, 6}, {5, 6}))
+    .knob("group", "work-items in a group", one_of({1, 2}), 1);
+ASSAY_WORKLOAD("file/alone", from_file)
+    .axis("data", files())
+    .knob("group", "work-items in a group", one_of({1, 2}), 1);
 ASSAY_WORKLOAD("knobs/dawdle", dawdle)
     .knob("rounds", "of needless work", one_of({1, 200, 40000}), 40000)
     .knob("flaw", "1 none; the others are fast, but 2 is wrong, 3 crashes and 4 hangs",
