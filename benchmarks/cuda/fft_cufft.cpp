@@ -42,14 +42,14 @@ Trial transforms(Setup& s, int dimensions) {
   fft::Problem<Real> problem(s, dimensions);
   problem.divides = false;
   s.allocate();  // before the plan takes its work area
+  const cudaStream_t stream = cuda::CudaDevice::of(s.device()).stream();
   const auto plan = std::make_shared<Plan>();
   long long lengths[] = {fft::length, fft::length};
   std::size_t work_bytes = 0;
   require(ASSAY_LOADED(library, cufftMakePlanMany64)(
       plan->handle(), dimensions, lengths, nullptr, 1, 0, nullptr, 1, 0,
       is_single ? CUFFT_C2C : CUFFT_Z2Z, static_cast<long long>(problem.batch), &work_bytes));
-  require(ASSAY_LOADED(library, cufftSetStream)(plan->handle(),
-                                                cuda::CudaDevice::of(s.device()).stream()));
+  require(ASSAY_LOADED(library, cufftSetStream)(plan->handle(), stream));
   const int sign = problem.direction == fft::Direction::forward ? CUFFT_FORWARD : CUFFT_INVERSE;
   return problem.trial([=] {
     auto* const in = cuda::native<Complex>(problem.in.memory());

@@ -261,6 +261,11 @@ void declare_own_flags(Flags& flags, Options& o, Switches& switches) {
               [&](Text t) { o.tuning_out = file_name(t); });
   flags.value("--tuning", "FILE", "Use the settings of such a file",
               [&](Text t) { o.tuning_path = file_name(t); });
+  flags.value("--compile-for", "sm_80,...", "Compile the selected cases for those cards, and stop",
+              [&](Text t) {
+                if (trimmed(t).empty()) throw Expects{"targets such as sm_80,sm_120"};
+                for (const auto& name : split(t, ',')) o.compile_targets.push_back(trimmed(name));
+              });
   flags.value("--export-kernels", "DIR", "Write each case's source and flags there, and stop",
               [&](Text t) { o.export_kernels = t; });
   flags.value("--kernel-binaries", "DIR", "Run kernels that were compiled offline into DIR",

@@ -24,6 +24,7 @@ Command command_of(const Switches& switches, const Options& o) {
   if (switches.list_knobs) return Command::list_knobs;
   if (switches.list_cases) return Command::list_cases;
   if (!o.export_kernels.empty()) return Command::export_kernels;
+  if (!o.compile_targets.empty()) return Command::compile;
   return o.autotune_seconds ? Command::autotune : Command::run;
 }
 
@@ -88,6 +89,12 @@ void apply(const Switches& switches, Options& o) {
     throw UsageError("--stress-memory needs --stress or --health");
   if (!o.export_kernels.empty() && !o.kernel_binaries.empty()) {
     throw UsageError("--export-kernels and --kernel-binaries are separate steps; give one");
+  }
+  if (!o.compile_targets.empty() && (o.health || o.autotune_seconds || !o.out_path.empty() ||
+                                     !o.export_kernels.empty() || !o.kernel_binaries.empty())) {
+    throw UsageError(
+        "--compile-for runs nothing, so it goes with none of --health, --autotune, "
+        "--benchmark_out, --export-kernels and --kernel-binaries");
   }
   if (!o.kernels_path.empty() && o.reply.empty()) o.kernels = read_kernel_folder(o.kernels_path);
   protect_inputs(o);

@@ -39,6 +39,7 @@ enum class Command {
   list_knobs,
   list_cases,
   export_kernels,
+  compile,
   autotune
 };
 
@@ -66,6 +67,7 @@ struct Options {
   std::string tuning_path, tuning_out;
   std::optional<double> autotune_seconds;
   std::string export_kernels;
+  std::vector<std::string> compile_targets;
   std::string kernel_binaries;
   std::string kernels_path;
   KernelFolder kernels;

@@ -18,9 +18,15 @@ void append_bytes(std::string& file, const T& value) {
   file.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
+void add_to_hash(std::uint64_t& hash, double value) {
+  hash = (hash ^ std::bit_cast<std::uint64_t>(value)) * 0x9e3779b97f4a7c15 + 1;
+  hash ^= hash >> 32;
+}
+
 std::string stored_block(const Expectation& expectation, Block block) {
   std::string values;
   double size = 0;
+  std::uint64_t infinities = 0;
   for (std::size_t i = block.first; i < block.first + block.count; ++i) {
     const Expected expected = expectation.at(i);
     if (block.has_values != 0) {
@@ -28,12 +34,14 @@ std::string stored_block(const Expectation& expectation, Block block) {
       append_bytes(values, expected.tolerance);
     }
     const double value = expected.value + 0.0;  // -0 counts as 0
-    block.hash = (block.hash ^ std::bit_cast<std::uint64_t>(value)) * 0x9e3779b97f4a7c15;
-    block.hash ^= block.hash >> 32;
+    add_to_hash(block.hash, value);
+    add_to_hash(infinities, std::isinf(value) ? value : 0);
+    if (std::isinf(value)) continue;
     block.sum += value;
     block.tolerance += expected.tolerance;
     size += std::abs(value);
   }
+  if (block.tolerance > 0) block.hash = infinities;
   // Both sums round too.
   if (block.tolerance > 0) block.tolerance += 2 * block_elements * epsilon<double> * size;
   std::string bytes;

@@ -196,7 +196,8 @@ static inline void save(Buffer buffer, const char* host, size_t bytes, const cha
 }
 
 /* A file of expected values is a list of blocks. After one that has_values come a value and a
-   tolerance for each element. Any other has only a sum, or a hash if its tolerance is 0. */
+   tolerance for each element. Any other has a hash, of all its values if its tolerance is 0, and
+   else of its infinities beside a sum of the rest. */
 typedef struct {
   uint64_t first, count, has_values, hash;
   double sum, tolerance;
@@ -207,11 +208,12 @@ static inline int block_is_right(const Block* block, const char* data, Type type
   double sum = 0;
   for (size_t i = 0; i < block->count; ++i) {
     const double value = type.at(data, i) + 0.0; /* -0 counts as 0 */
-    hash = (hash ^ f64(value).bits) * 0x9e3779b97f4a7c15u;
+    const double hashed = block->tolerance == 0 || isinf(value) ? value : 0;
+    hash = (hash ^ f64(hashed).bits) * 0x9e3779b97f4a7c15u + 1;
     hash ^= hash >> 32;
-    sum += value;
+    sum += isinf(value) ? 0 : value;
   }
-  return block->tolerance == 0 ? hash == block->hash : fabs(sum - block->sum) <= block->tolerance;
+  return hash == block->hash && (block->tolerance == 0 || fabs(sum - block->sum) <= block->tolerance);
 }
 
 static int is_wrong;
@@ -241,7 +243,8 @@ static inline void expect(const char* array, Buffer buffer, const char* host, si
       double expected[2];
       read_exactly(expected, sizeof expected, file);
       const double got = type.at(data, i);
-      if (isnan(expected[0]) ? isnan(got) : fabs(got - expected[0]) <= expected[1]) continue;
+      if (got == expected[0] || (isnan(got) && isnan(expected[0]))) continue;
+      if (isfinite(got - expected[0]) && fabs(got - expected[0]) <= expected[1]) continue;
       if (wrong_values++ < 3)
         printf("%s[%zu] is %.*g, expected %.*g (tolerance %.3g)\n", array, (size_t)block.first + i,
                type.digits, got, type.digits, expected[0], expected[1]);

@@ -12,6 +12,7 @@
 #include "harness/ranks/thread_team.hpp"
 #include "harness/supervisor/kernel_export.hpp"
 #include "harness/supervisor/supervisor.hpp"
+#include "harness/supervisor/target_builds.hpp"
 
 namespace assay {
 namespace {
@@ -172,6 +173,16 @@ int carry_out(Supervisor& supervisor) {
   team.together([&] { suite.benchmarks(); });
   if (options.command == Command::list_workloads)
     return supervisor.print(workload_list(suite.benchmarks(), options.filter));
+  if (options.command == Command::compile) {
+    supervisor.allow_any_time();
+    int status = 0;
+    team.together([&] {
+      if (team.is_lead())
+        status = compile_for_targets(options, suite,
+                                     [&](const std::string& text) { supervisor.print(text); });
+    });
+    return status;
+  }
   if (options.command == Command::autotune)
     team.together(
         [&] { refuse_to_tune_several(team.place().size > 1 || options.wants_all_devices); });

@@ -25,3 +25,4 @@ typedef uint uint1;
 #define CONSTANT __constant
 #define CONSTANT_PTR __constant
 #define VECTOR(T, n) PASTE(T, n)
+#define LITERAL(Type) (Type)

@@ -11,6 +11,6 @@ __constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_T
 #else
 
 #define IMAGE cudaTextureObject_t
-#define READ_TEXEL(image, x, y) tex2D<float4>(image, (float)(x), (float)(y))
+#define READ_TEXEL(image, x, y) as_float4(tex2D<Texel>(image, (float)(x), (float)(y)))
 
 #endif

@@ -14,6 +14,7 @@
 //   VECTOR(T, n)             n = 1, 2, 4, 8 or 16 of T, with + - * / and fma; a scalar converts to it
 //   LANE(T, v, i)            element i of the private vector v
 //   ALIGNED(bytes)           a variable's alignment
+//   LITERAL(Type)(a, b)      a vector of a type that a macro or a typedef names
 //   UNROLL, UNROLL_BY(n)     before a loop: unroll it wholly, or n times
 //
 // Beside the -D parameters that its file lists, a kernel is given
