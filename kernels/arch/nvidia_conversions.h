@@ -1,5 +1,5 @@
 // NVIDIA's instructions between float and the bits of narrower formats.
-#if COMPUTE_CAPABILITY > 0
+#if !defined(IS_OPENCL) || COMPUTE_CAPABILITY >= 53
 FUNCTION float convert_from_f16(ushort bits) {
   float x;
   asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));

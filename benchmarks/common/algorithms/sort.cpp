@@ -30,9 +30,7 @@ Kernel compile(Setup& s, const char* name) {
 /// both signs, and a step that is no short binary fraction makes every byte of them vary.
 Random<f32> random_keys(std::size_t n) {
   const auto bound = static_cast<std::int64_t>(n / 4 + 1);
-  auto keys = Random<f32>::integers(Seed{1}, -bound, bound);
-  keys.step = 0.7310586F;
-  return keys;
+  return {Seed{1}, -bound, static_cast<std::uint64_t>(2 * bound + 1), 0.7310586F};
 }
 
 Onesweep::Onesweep(Setup& s, std::size_t n)
