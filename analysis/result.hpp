@@ -63,7 +63,7 @@ struct Result {
   double time_ns = 0;   ///< of one run; a fraction in a "cv" row
   double cpu_time_ns = 0;
   double iterations = 0;
-  /// Once read: the relative standard error of `time_ns`, by the repetitions behind it, or 0.
+  /// Once read: the relative standard error of `time_ns`, by its repetitions or batches, or 0.
   double repetition_error = 0;
   NamedValues<double> numbers;
   NamedValues<std::string> texts;

@@ -1,4 +1,4 @@
-// The exceptions that are not a device's failures. Any other fails the case that threw it.
+// The exceptions that say whose failure they are. Any other that a case throws is its workload's.
 #pragma once
 
 #include <stdexcept>
@@ -27,6 +27,11 @@ class Misfit : public Skip {
   explicit Misfit(const std::string& message, std::size_t group_limit_of_kernel = 0)
       : Skip(message), kernel_limit(group_limit_of_kernel) {}
   std::size_t kernel_limit;  ///< work-items, if it is a built kernel that allows too few
+};
+
+/// A driver or a vendor's library has refused a call.
+class DriverError : public std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 /// Another process has the device to itself, so nothing can be said of it.

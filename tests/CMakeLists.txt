@@ -61,9 +61,13 @@ set_tests_properties(Recipes.DrainTheRightHostsUnderSlurm Recipes.AlertsFireWhen
                      PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 assay_add_program(odd SOURCES end_to_end/actors/odd_workloads.cpp KERNELS end_to_end/actors/odd_workloads.cl)
 assay_compile_in_batches(odd_workloads)
+assay_add_program(mistaken SOURCES end_to_end/actors/mistaken_workloads.cpp
+                  KERNELS end_to_end/actors/mistaken_workloads.cl end_to_end/actors/plain_kernels.cu)
+assay_compile_in_batches(mistaken_workloads)
 assay_tests(program_tests harness/*.cpp end_to_end/*.cpp compatibility/*.cpp)
 target_link_libraries(program_tests PRIVATE nlohmann_json::nlohmann_json)
-add_dependencies(program_tests assay assay-compare faulty_driver unstable_driver impostor_driver mock_nvml odd)
+add_dependencies(program_tests assay assay-compare faulty_driver unstable_driver impostor_driver mock_nvml odd
+                 mistaken)
 target_compile_definitions(
   program_tests
   PRIVATE ASSAY_PROGRAM="$<TARGET_FILE:assay>"
@@ -78,6 +82,7 @@ target_compile_definitions(
           IMPOSTOR_DRIVER="$<TARGET_FILE:impostor_driver>"
           MOCK_NVML="$<TARGET_FILE:mock_nvml>"
           ODD_WORKLOADS="$<TARGET_FILE:odd>"
+          MISTAKEN_WORKLOADS="$<TARGET_FILE:mistaken>"
           ASSAY_VERSION="${PROJECT_VERSION}"
           SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
           BUILD_ROOT="${PROJECT_BINARY_DIR}"
@@ -120,7 +125,8 @@ if(ASSAY_WITH_MPI)
 endif()
 
 # The example, under this project's warnings and linter. A test builds it as a user would.
-assay_add_workloads(example_workloads ${PROJECT_SOURCE_DIR}/examples/own-workload/cube.cpp assay::fixtures)
+file(GLOB example ${PROJECT_SOURCE_DIR}/examples/own-workload/*.cpp)
+assay_add_workloads(example_workloads "${example}" assay::fixtures)
 assay_compile_in_batches(example_workloads)
 
 add_subdirectory(compare)

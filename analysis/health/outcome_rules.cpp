@@ -9,7 +9,17 @@
 namespace assay {
 namespace {
 
-Finding failure_of(const CaseReading& reading) {
+bool has_passed_on_a_like_device(const CaseReading& failed, const Peers& peers) {
+  const auto has_passed = [&](const DeviceRecord* device) {
+    return std::ranges::any_of(device->readings, [&](const CaseReading& one) {
+      return one.outcome == Outcome::measured && one.row->name == failed.row->name;
+    });
+  };
+  return std::ranges::any_of(peers.devices, has_passed) ||
+         std::ranges::any_of(peers.known_good, has_passed);
+}
+
+Finding failure_of(const CaseReading& reading, const Peers& peers) {
   const auto role = reading.row->role();
   const Party party = party_of(reading.cause);
   const auto finding = [&](Health verdict, std::string cause, std::string action) {
@@ -44,6 +54,10 @@ Finding failure_of(const CaseReading& reading) {
   if (role == Role::parallel || role == Role::contention) {
     return finding(Health::unknown, "any rank that took part, or the network",
                    "run assay --health on each host");
+  }
+  if (reading.row->texts["origin"] == "custom" && !has_passed_on_a_like_device(reading, peers)) {
+    return finding(Health::unknown, "the workload, or else the device or its driver",
+                   "check the workload; assay --health judges the device");
   }
   if (!reading.as_shipped) {
     return finding(Health::unknown,
@@ -80,10 +94,10 @@ Findings out_of_reach(const DeviceRecord& device, const Peers& /*peers*/) {
            "the host, not the device", "mend that, and test again"}};
 }
 
-Findings failed_cases(const DeviceRecord& device, const Peers& /*peers*/) {
+Findings failed_cases(const DeviceRecord& device, const Peers& peers) {
   Findings findings;
   for (const CaseReading& reading : device.readings) {
-    if (reading.outcome == Outcome::failed) findings.push_back(failure_of(reading));
+    if (reading.outcome == Outcome::failed) findings.push_back(failure_of(reading, peers));
   }
   return findings;
 }

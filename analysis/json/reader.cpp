@@ -238,6 +238,9 @@ Result merge_repetitions(const std::vector<Result>& repetitions) {
   Result merged = merge(rows);
   if (merged.measured() && times.size() > 1) {
     merged.repetition_error = sample_deviation(logarithms(times)) / std::sqrt(times.size());
+  } else {
+    merged.repetition_error =
+        merged.numbers["noise"] / std::sqrt(std::max(merged.numbers["batches"], 1.0));
   }
   return merged;
 }

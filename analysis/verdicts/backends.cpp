@@ -114,21 +114,23 @@ double relative_speed(const Result& kernel, const Result& library) {
   return library.time_ns / kernel.time_ns;
 }
 
-// A kernel is also held against the libraries of the same card's other back ends.
+// A kernel is also held against the libraries and baselines of the same card's other back ends.
 void hold_against_libraries(const Platform& platform, PlatformList sources,
                             std::vector<LibraryPair>& pairs) {
   std::map<std::string, std::map<std::string, const Result*>> by_problem;
   sources.push_back(&platform);
   for (const Platform* source : sources) {
     for (const Result& row : source->cases) {
-      if (row.role() != Role::library || !row.measured()) continue;
+      if (!row.measured()) continue;
       const CaseName name(row.name);
       by_problem[name.problem()][name.variant] = &row;
     }
   }
   for (const Result& kernel : platform.cases) {
-    if (kernel.role() == Role::library || !kernel.measured()) continue;
+    if (!kernel.measured()) continue;
     for (const auto& [variant, library] : by_problem[CaseName(kernel.name).problem()]) {
+      const bool is_library = library->role() == Role::library && kernel.role() != Role::library;
+      if (!is_library && (variant.empty() || variant != kernel.texts["baseline"])) continue;
       pairs.push_back({&platform, &kernel, library, relative_speed(kernel, *library)});
     }
   }

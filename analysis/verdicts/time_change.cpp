@@ -124,11 +124,13 @@ TimeChange judge_times(const Baseline& a, const std::vector<double>& b, const Ti
   const double hidden = std::max(threshold, std::log1p(large_change));
   const double may_hide = rules.rules_out_small ? std::min(hidden, 2 * threshold) : hidden;
   const double slow_run = b_logs[b.size() - 1 - b.size() / 10];
+  const double unseen =
+      a.scatter.freedom > 0 ? a.scatter.margin(tail_of_one_case) : 2 * a.repetition_error;
   if (has_moved(1)) {
     change.verdict = Verdict::slower;
   } else if (has_moved(-1)) {
     change.verdict = Verdict::faster;
-  } else if (shift > threshold || shift + scale * a.scatter.margin(tail_of_one_case) > may_hide ||
+  } else if (shift > threshold || shift + scale * unseen > may_hide ||
              slow_run > std::log(std::ranges::max(a.times) / typical) + hidden) {
     change.verdict = Verdict::inconclusive;
   }

@@ -4,6 +4,7 @@
 namespace assay {
 
 ASSAY_WORKLOADS {
+  declare_assays_own_program();
   run_in_order(
       {"bus",       "peer",      "stream",        "memory",        "flops",     "atomic",
        "intensity", "square",    "launch",        "compile",       "gemm",      "fft",

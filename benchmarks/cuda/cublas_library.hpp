@@ -27,7 +27,7 @@ inline void require(cublasStatus_t status) {
     throw Skip(library().path() + " has no such product for this card (" + text +
                "); try another release");
   }
-  throw std::runtime_error("cuBLAS failed: " + text);
+  throw DriverError("cuBLAS failed: " + text);
 }
 
 }  // namespace assay::gemm::cublas

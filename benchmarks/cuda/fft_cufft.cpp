@@ -21,7 +21,7 @@ void require(cufftResult status) {
     throw Skip(library().path() + " cannot make this transform (status " + std::to_string(status) +
                "); install the NVRTC and nvJitLink of its release");
   }
-  throw std::runtime_error("cuFFT failed with status " + std::to_string(status));
+  throw DriverError("cuFFT failed with status " + std::to_string(status));
 }
 
 class Plan : public NonCopyable {

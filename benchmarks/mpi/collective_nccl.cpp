@@ -18,9 +18,9 @@ const SharedLibrary& nccl() {
 
 void require_nccl(ncclResult_t status, std::string_view action) {
   if (status == ncclSuccess) return;
-  throw std::runtime_error(fmt::format("NCCL failed {}: {}. {}", action,
-                                       ASSAY_LOADED(nccl, ncclGetErrorString)(status),
-                                       ASSAY_LOADED(nccl, ncclGetLastError)(nullptr)));
+  throw DriverError(fmt::format("NCCL failed {}: {}. {}", action,
+                                ASSAY_LOADED(nccl, ncclGetErrorString)(status),
+                                ASSAY_LOADED(nccl, ncclGetLastError)(nullptr)));
 }
 
 class NcclCommunicator : public NonCopyable {

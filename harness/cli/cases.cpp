@@ -153,7 +153,7 @@ std::string Case::axes_text() const {
       text += "/" + axis.key + ":" + axis.spell(point[i]);
     }
   }
-  return text;
+  return is_cache_cold ? text + "/cache:cold" : text;
 }
 
 std::string Case::name() const {
@@ -183,7 +183,8 @@ std::vector<Case> select_cases(const std::vector<Benchmark>& benchmarks,
       for (const auto& backend : selection.backends) {
         if (!benchmark.backend.empty() && benchmark.backend != backend) continue;
         const Case candidate{&benchmark, backend, values,
-                             files_at(benchmark.axes, values, given_values)};
+                             files_at(benchmark.axes, values, given_values),
+                             selection.is_cache_cold};
         const std::string name = candidate.name();
         if (!filter.selects(name) || !names.insert(name).second) continue;
         refuse_bad_values(candidate, given_values, files);

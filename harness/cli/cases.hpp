@@ -17,6 +17,7 @@ struct Case {
   std::string backend;
   Values point;
   InputFiles files;
+  bool is_cache_cold = false;
 
   /// "/AXIS:VALUE...", without the optional axes that have their default, and those whose place a
   /// file takes.
@@ -36,6 +37,7 @@ struct Selection {
   std::string filter;
   /// Whether only stress tests are wanted, or none. If not set, both kinds are.
   std::optional<bool> is_stress;
+  bool is_cache_cold = false;
 };
 
 inline NameFilter benchmark_filter(const std::string& text) {

@@ -201,6 +201,10 @@ void declare_own_flags(Flags& flags, Options& o, Switches& switches) {
   flags.value("--axis", "KEY=V1,V2",
               "Replace an axis's values; takes 4096, 64Mi, 1e6, words, files",
               [&](Text t) { add_axis(o, t); });
+  flags.value("--cache", "warm|cold",
+              "With cold, each timed run starts with its data out of the caches", [&](Text t) {
+                o.is_cache_cold = position_in({"warm", "cold"}, t) == 1;
+              });
   flags.value("--timeout", "DURATION", "Limit for one case (default: 5m beyond its timed runs)",
               [&](Text t) { o.timeout = positive_duration(t); });
   flags.value("--stress", "DURATION", "Run the stability test in place of the other cases",

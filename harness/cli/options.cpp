@@ -74,6 +74,9 @@ void apply(const Switches& switches, Options& o) {
   if (o.check_only && (o.stress_seconds || o.energy))
     throw UsageError(
         "--check-only runs each case once, so it goes with neither --stress nor --energy");
+  if (o.is_cache_cold && (o.has_probes() || o.energy || !o.kernel_binaries.empty()))
+    throw UsageError(
+        "--cache=cold goes with none of --health, --stress, --energy and --kernel-binaries");
   if (o.check_only) o.uses_host_clock = true;
   // The counters are those of the thread that Google Benchmark runs on.
   if (!o.effort.perf_counters.empty()) o.in_process = true;
@@ -131,7 +134,8 @@ bool Options::runs_as_shipped(const Case& which) const {
   const Tuning given = tuning_for(which.name());
   const auto is_set = [&](const Knob& knob) { return given.overrides.contains(knob.key); };
   return !given.for_cpu && std::ranges::none_of(which.benchmark->knobs, is_set) &&
-         build_options.empty() && kernels.edited.empty() && kernel_binaries.empty();
+         build_options.empty() && kernels.edited.empty() && kernel_binaries.empty() &&
+         !is_cache_cold;
 }
 
 std::vector<std::string> Options::build_options_for(const std::string& backend,

@@ -55,6 +55,7 @@ struct Options {
   bool in_process = false;
   bool uses_host_clock = false;
   bool check_only = false;
+  bool is_cache_cold = false;
   std::string filter;
   std::optional<SizeSet> size;
   /// Values stay text here: what a word means depends on the benchmark.
@@ -94,7 +95,7 @@ struct Options {
 
   /// What --tuning has for the case, and over it what --tune says.
   Tuning tuning_for(const std::string& case_name) const;
-  /// With no other kernels, knobs or compiler options than assay's own.
+  /// With no other kernels, knobs or compiler options than assay's own, and a warm cache.
   bool runs_as_shipped(const Case& which) const;
   /// When both back ends run, an option in one compiler's own style goes to that compiler alone.
   std::vector<std::string> build_options_for(const std::string& backend, bool both_run) const;

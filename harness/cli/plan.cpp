@@ -102,7 +102,8 @@ Plan make_plan(const Options& options, const CommonGround& team,
   // Smaller probes would say nothing of a card's speed.
   const bool is_large = team.suits_large || (options.has_probes() && team.least_gpu_bytes > 1.9e9);
   const SizeSet size = options.size.value_or(is_large ? SizeSet::large : SizeSet::small);
-  const Selection selection{team.backends, size, options.axes, options.filter};
+  const Selection selection{team.backends,  size, options.axes,
+                            options.filter, {},   options.is_cache_cold};
   Plan plan{.size = size,
             .cases = options.health ? health_cases(benchmarks, selection, options, team)
                                     : cases_for(options, selection, benchmarks),

@@ -65,6 +65,7 @@ std::string rerun_command(const Options& options, const Plan& plan, const Case& 
     if (options.stress_memory_share)
       add("stress-memory", fmt::format("{}", *options.stress_memory_share));
   }
+  if (which.is_cache_cold) add("cache", "cold");
   if (options.check_only) command += " --check-only";
   if (options.uses_host_clock && !options.check_only) add("clock", "host");
   add("benchmark_filter", pattern_for(which.name()));

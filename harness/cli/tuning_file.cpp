@@ -14,6 +14,7 @@
 namespace assay {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TuningBasis, device, driver, kernel_hash)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimedSetting, shape, knobs, time_ns, answer, driver, kernel_hash)
 
 namespace {
 
@@ -46,6 +47,7 @@ TuningFile tuning_from(const nlohmann::json& document) {
       throw UsageError("it names no device for " + name);
     file.cases[name] = setting_from(entry);
   }
+  if (document.contains("timed")) document["timed"].get_to(file.timed);
   return file;
 }
 
@@ -77,8 +79,10 @@ void write_tuning_file(const std::string& path, const TuningFile& file) {
                    {"gain", setting.gain},
                    {"confirmed", setting.is_confirmed}};
   }
-  const nlohmann::json document{
-      {"assay_tuning", tuning_format}, {"devices", file.devices}, {"cases", cases}};
+  const nlohmann::json document{{"assay_tuning", tuning_format},
+                                {"devices", file.devices},
+                                {"cases", cases},
+                                {"timed", file.timed}};
   OutputFile(path).replace([&](std::ostream& out) {
     out << document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
   });

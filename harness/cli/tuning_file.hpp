@@ -17,9 +17,19 @@ struct TunedSetting {
   bool is_confirmed = false;
 };
 
+/// One that a search has timed.
+struct TimedSetting {
+  std::string shape;
+  KnobValues knobs;
+  double time_ns = 0;
+  std::string answer;  ///< "right", "wrong" or "unchecked"
+  std::string driver, kernel_hash;
+};
+
 struct TuningFile {
   std::map<std::string, TuningBasis> devices;  ///< by back end
   std::map<std::string, TunedSetting> cases;   ///< by name
+  std::map<std::string, std::vector<TimedSetting>> timed;
 };
 
 TuningBasis tuning_basis(const DeviceInfo& device, const KernelFiles& edited);

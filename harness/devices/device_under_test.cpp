@@ -132,7 +132,8 @@ DevicesUnderTest watch_devices(Workers& workers, const std::vector<DeviceInfo>& 
         .extra_options = options.build_options_for(info.backend, devices.size() > 1),
         .binaries_folder = options.kernel_binaries,
         .uses_host_clock = options.uses_host_clock,
-        .edited_kernels = options.kernels.edited};
+        .edited_kernels = options.kernels.edited,
+        .is_cache_cold = options.is_cache_cold};
     all.try_emplace(info.backend, workers, info, settings)
         .first->second.monitor.look_before_opening();
   }

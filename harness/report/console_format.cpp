@@ -86,7 +86,8 @@ class ConsoleFormat final : public Format {
     for (const auto& device : context.devices) text += device_banner(device);
     for (const auto& note : context.banner) text += printable(note) + "\n";
     if (context.case_names.empty()) return text;
-    return text + "\n" + painted(bold, line("Case", "Time", "Rate", "Peak", "Notes")) + "\n";
+    return text + "\n" + painted(bold, line("Case", "Time", "Noise", "Rate", "Peak", "Notes")) +
+           "\n";
   }
 
   std::string body(const CaseReport& report) override {
@@ -103,6 +104,9 @@ class ConsoleFormat final : public Format {
       libraries_[report.task] = {CaseName(report.common.name).variant,
                                  speed(report.whole_rows(false).front())};
     }
+    const CaseName name(report.common.name);
+    const double own_speed = speed(report.whole_rows(false).front());
+    speeds_[{report.task, name.variant}][name.backend] = own_speed;
     return text + details;
   }
 
@@ -124,10 +128,11 @@ class ConsoleFormat final : public Format {
     return style.colour ? fmt::format("\033[{}m{}\033[0m", code, text) : text;
   }
 
-  std::string line(const std::string& name, const std::string& time, const std::string& rate,
-                   const std::string& share, const std::string& notes) const {
-    return trimmed(
-        fmt::format("{:<{}} {:>10} {:>15} {:>5}  {}", name, name_width_, time, rate, share, notes));
+  std::string line(const std::string& name, const std::string& time, const std::string& noise,
+                   const std::string& rate, const std::string& share,
+                   const std::string& notes) const {
+    return trimmed(fmt::format("{:<{}} {:>10} {:>6} {:>15} {:>5}  {}", name, name_width_, time,
+                               noise, rate, share, notes));
   }
 
   std::string unmeasured(const CaseReport& report) const {
@@ -153,11 +158,13 @@ class ConsoleFormat final : public Format {
                              : style.aggregates_only ? short_name(row.name) + "_" + row.aggregate
                                                      : "  " + row.aggregate;
     const std::string indent(name.find_first_not_of(' '), ' ');
-    if (row.is_spread()) return indent + line(name, time_text(row), "", "", "");
+    if (row.is_spread()) return indent + line(name, time_text(row), "", "", "", "");
     const double* share = row.numbers.find("roofline_share");
-    return indent + line(name, time_text(row), rate_text(row, ""),
-                         share != nullptr ? fmt::format("{:.0f}%", 100 * *share) : "",
-                         notes(report, row));
+    const double* noise = row.numbers.find("noise");
+    return indent +
+           line(name, time_text(row), noise != nullptr ? fmt::format("{:.1f}%", 100 * *noise) : "",
+                rate_text(row, ""), share != nullptr ? fmt::format("{:.0f}%", 100 * *share) : "",
+                notes(report, row));
   }
 
   std::string notes(const CaseReport& report, const Result& row) const {
@@ -166,6 +173,16 @@ class ConsoleFormat final : public Format {
     if (library != libraries_.end() && library->second.variant != CaseName(row.name).variant) {
       all.push_back(
           fmt::format("{:.2f} x {}", speed(row) / library->second.speed, library->second.variant));
+    }
+    const std::string baseline = row.texts["baseline"];
+    if (const auto found = speeds_.find({report.task, baseline});
+        found != speeds_.end() &&
+        (library == libraries_.end() || library->second.variant != baseline)) {
+      const auto& by_backend = found->second;
+      const auto same = by_backend.find(CaseName(row.name).backend);
+      all.push_back(fmt::format(
+          "{:.2f} x {}",
+          speed(row) / (same != by_backend.end() ? same : by_backend.begin())->second, baseline));
     }
     const std::string inclusive = rate_text(row, "inclusive_");
     if (!inclusive.empty()) all.push_back(inclusive + " with transfer");
@@ -186,6 +203,8 @@ class ConsoleFormat final : public Format {
   bool has_ranks_ = false;
   /// The latest library row of each task.
   std::map<std::string, LibraryRow> libraries_;
+  /// By task and variant, and then by back end.
+  std::map<std::pair<std::string, std::string>, std::map<std::string, double>> speeds_;
 };
 
 }  // namespace

@@ -27,7 +27,8 @@ constexpr std::array field_columns{"bytes_per_second",
                                    "watts",
                                    "warning",
                                    "skipped",
-                                   "skip_message"};
+                                   "skip_message",
+                                   "noise"};
 
 constexpr std::array rank_columns{"min_time",
                                   "median_time",

@@ -6,6 +6,7 @@
 #include <typeinfo>
 
 #include "base/text.hpp"
+#include "fixtures/device/guards.hpp"
 #include "harness/reproducer/recording_device.hpp"
 
 namespace assay {
@@ -46,6 +47,9 @@ std::string about(const FailedCase& failed, const Params& params) {
 std::string write_reproducer(const std::string& folder, const Params& params,
                              const FailedCase& failed) {
   require_recordable(params.benchmark());
+  if (failed.message.find(overrun_opening) != std::string::npos)
+    throw std::runtime_error(
+        "its answer is right, and a reproducer has no guards around its buffers");
   const DeviceInfo& info = params.info();
   reproducer::DataFolder files(folder);
   reproducer::RecordingDevice device(info, failed.compile, files, failed.wrong_indices);

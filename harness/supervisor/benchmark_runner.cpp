@@ -72,8 +72,10 @@ class OrderFollower {
     measurement.begin_series();
     double seconds = 0;
     // Google Benchmark would start from one run, and take nearly twice the minimum time.
-    const std::size_t runs =
-        std::max(order.runs, measurement.runs_to_fill(order.kept_from_seconds));
+    const std::size_t runs = std::max(
+        order.runs, job.most_runs > 0
+                        ? std::min(measurement.runs_to_fill(job.min_seconds), job.most_runs)
+                        : measurement.runs_to_fill(order.kept_from_seconds));
     timed(runs, [&] { return seconds = measurement.time_runs(runs, events_->progressed); });
     auto repetition =
         seconds < order.kept_from_seconds ? std::nullopt : measurement.conclude_series();

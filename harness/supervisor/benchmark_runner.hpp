@@ -11,6 +11,8 @@ struct Job {
   /// If not 0, the number of runs, whatever they take.
   std::size_t runs = 0;
   double min_seconds = 0;
+  /// If not 0, `runs` is only the least, and up to so many fill `min_seconds`.
+  std::size_t most_runs = 0;
   bool is_finished = false;
 };
 

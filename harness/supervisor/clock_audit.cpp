@@ -32,6 +32,11 @@ ClockAudit::Verdict ClockAudit::judge(const Elapsed& elapsed, bool is_device_clo
   return contradictions_ == 3 ? Verdict::false_clock : Verdict::open;
 }
 
+bool ClockAudit::is_settled_by(const Elapsed& run) const {
+  return patient_ && run.host_seconds >= convincing_audit &&
+         run.seconds >= least_device_share * run.host_seconds;
+}
+
 void ClockAudit::extend(double host_seconds) {
   const double factor = std::clamp(1.5 * shortest_audit / host_seconds, 2.0, 100.0);
   runs_ = static_cast<std::size_t>(static_cast<double>(runs_) * factor);

@@ -16,6 +16,8 @@ class ClockAudit {
   explicit ClockAudit(bool patient) : patient_(patient) {}
 
   std::size_t runs() const { return runs_; }
+  /// Whether a run that was made anyway leaves no need for an audit.
+  bool is_settled_by(const Elapsed& run) const;
   /// Of a batch of `runs()`.
   Verdict judge(const Elapsed& elapsed, bool is_device_clock = true);
   /// Lengthens the batch, given how long the last one took.

@@ -12,6 +12,8 @@ LocalCase::LocalCase(const Case& which, DeviceUnderTest* device, Team& team)
     : row{.name = which.name()}, case_(&which), device_(device), team_(&team) {
   row.state(which.benchmark->role);
   if (which.benchmark->is_about_links()) row.texts.set("subject", "links");
+  if (which.benchmark->is_custom) row.texts.set("origin", "custom");
+  if (!which.benchmark->baseline.empty()) row.texts.set("baseline", which.benchmark->baseline);
   if (!which.files.empty()) row.texts.set("input_hash", input_hash(which.files));
   if (device == nullptr) return;
   row.state_as_shipped(device->options().runs_as_shipped(which));

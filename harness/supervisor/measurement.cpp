@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "analysis/row_fields.hpp"
+#include "analysis/statistics.hpp"
 #include "harness/ranks/message.hpp"
 #include "harness/ranks/reducer.hpp"
 #include "harness/supervisor/clock_audit.hpp"
@@ -18,6 +19,8 @@ namespace {
 
 // A desktop takes a few percent.
 constexpr double least_share_of_a_neighbour = 0.1;
+
+constexpr std::size_t least_batches = 3;
 
 }  // namespace
 
@@ -45,18 +48,22 @@ void Measurement::prepare() {
     report_.common.texts = {
         {"headline", "time"}, {"clock", "host"}, {"label", "checked, not measured"}};
   if (check_only_) return;
-  part_.ask(request::WarmUp());
-  if (agree()) audit_clock();
+  const auto first_run = part_.ask(request::WarmUp());
+  if (agree()) audit_clock(first_run ? first_run->as<Elapsed>() : Elapsed());
 }
 
-void Measurement::audit_clock() {
+void Measurement::audit_clock(const Elapsed& first_run) {
   DeviceUnderTest* const device = part_.device();
   const bool is_shared = device != nullptr && device->sharers > 1;
   ClockAudit audit(device == nullptr || !device->clock_was_false);
   bool has_passed = device == nullptr;
-  double slowest = 0;
-  double slowest_timed = 0;
-  for (bool is_open = true; is_open;) {
+  // A long first run is an audit in itself, which pays for one of the series' batches.
+  const bool is_spared =
+      !team_->any(!has_passed && (is_shared || part_.traits().clock != Clock::device ||
+                                  !audit.is_settled_by(first_run)));
+  double slowest = is_spared ? team_->max(first_run.host_seconds) : 0;
+  double slowest_timed = is_spared ? team_->max(first_run.seconds) : 0;
+  for (bool is_open = !is_spared; is_open;) {
     if (slowest > 0) audit.extend(slowest);
     Elapsed own;
     if (const auto reply = part_.ask(request::Audit{audit.runs()})) {
@@ -81,7 +88,7 @@ void Measurement::audit_clock() {
 
   // A batch that fitted in one turn on a shared device would seem to have had it to itself.
   const double stretch = team_->any(is_shared) ? 20 : 1;
-  batch_size_ = team_->any(part_.traits().in_place) ? 1 : audit.batch_size(slowest / stretch);
+  batch_size_ = team_->any(part_.traits().runs_singly) ? 1 : audit.batch_size(slowest / stretch);
   // A trial that reports its own time may have been audited on other work.
   const bool is_like_a_series = !team_->any(is_shared || part_.traits().clock == Clock::reported);
   run_seconds_ = is_like_a_series ? slowest_timed / static_cast<double>(audit.runs()) : 0;
@@ -92,8 +99,9 @@ void Measurement::audit_clock() {
 }
 
 std::size_t Measurement::runs_to_fill(double seconds) const {
-  if (run_seconds_ <= 0 || run_seconds_ >= seconds) return 1;
-  return static_cast<std::size_t>(std::min(std::ceil(margin_ * seconds / run_seconds_), 1e9));
+  if (seconds <= 0) return 1;
+  const double runs = run_seconds_ > 0 ? std::ceil(margin_ * seconds / run_seconds_) : 1;
+  return std::max(static_cast<std::size_t>(std::min(runs, 1e9)), least_batches);
 }
 
 void Measurement::begin_series() {
@@ -104,13 +112,16 @@ void Measurement::begin_series() {
 }
 
 double Measurement::time_runs(std::size_t runs, const std::function<void()>& progressed) {
+  // They are of one size, since a short one would have more than its share of the stamps' cost.
+  const std::size_t batches = std::max(ceil_div(runs, batch_size_), std::min(runs, least_batches));
   while (series_.runs < runs && is_sound()) {
-    const std::size_t batch = std::min(runs - series_.runs, batch_size_);
+    const std::size_t batch = (runs - series_.runs) / (batches - series_.batch_means.size());
     const auto reply = part_.ask(request::Time{batch});
     const Elapsed own = reply ? reply->as<Elapsed>() : Elapsed();
     std::array slowest{own.seconds, own.host_seconds};
     agree(slowest);
     series_.runs += batch;
+    series_.batch_means.push_back(slowest[0] / static_cast<double>(batch));
     series_.own_seconds += own.seconds;
     series_.team_seconds += slowest[0];
     series_.wall_seconds += slowest[1];
@@ -161,6 +172,10 @@ std::optional<Result> Measurement::conclude_series() {
                     .cpu_time_ns = 1e9 * series_.cpu_seconds / runs,
                     .iterations = runs};
   for (const auto& [key, number] : figures.numbers) repetition.numbers.set(key, number);
+  if (const auto& means = series_.batch_means; means.size() > 1 && series_.team_seconds > 0) {
+    repetition.numbers.set("noise", sample_deviation(means) / mean(means));
+    repetition.numbers.set("batches", static_cast<double>(means.size()));
+  }
   for (const auto& [key, text] : figures.texts) report_.common.texts.set(key, text);
   for (const auto& warning : figures.warnings) report_.warn(warning);
   report_.notes = figures.notes;

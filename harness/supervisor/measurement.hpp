@@ -24,7 +24,7 @@ class Measurement : public NonCopyable {
   /// Frees the trial's buffers.
   void release();
 
-  /// As the audit suggests, and 1 if it does not.
+  /// As the audit suggests, and enough for several batches. 1 for no time.
   std::size_t runs_to_fill(double seconds) const;
   /// Starts a series of runs, after the case's rest and from poisoned outputs.
   virtual void begin_series();
@@ -55,7 +55,7 @@ class Measurement : public NonCopyable {
   CaseReport report_;
 
  private:
-  void audit_clock();
+  void audit_clock(const Elapsed& first_run);
   Figures own_figures();
   void borrow_if_idle(Result& repetition);
 
@@ -65,6 +65,7 @@ class Measurement : public NonCopyable {
     double team_seconds = 0;
     double wall_seconds = 0;
     double cpu_seconds = 0;
+    std::vector<double> batch_means;  ///< the team's time for one run, in each batch
   };
 
   bool check_only_;

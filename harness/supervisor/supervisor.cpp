@@ -282,6 +282,12 @@ void Supervisor::measure(const std::vector<Case>& cases, const Effort& effort) {
     jobs.push_back({.measurement = std::move(measurement),
                     .runs = effort.runs > 0 ? effort.runs : selected.benchmark->fixed_runs,
                     .min_seconds = min_seconds[selected.backend]});
+    // Emptying the cache takes far longer than a short run, and is not in its time.
+    constexpr std::size_t most_cold_runs = 30;
+    if (Job& job = jobs.back(); selected.is_cache_cold && job.runs == 0) {
+      job.runs = 1;
+      job.most_runs = most_cold_runs;
+    }
   }
   const Case* running = nullptr;
   run_jobs(jobs, effort, team(),

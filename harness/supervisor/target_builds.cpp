@@ -80,6 +80,9 @@ int compile_for_targets(const Options& options, const Suite& suite,
       } catch (const std::exception& error) {
         outcome = std::string("FAILED: ") + error.what();
         ++failed;
+      } catch (...) {
+        outcome = "FAILED: it threw something that is no std::exception";
+        ++failed;
       }
       print(printable(fmt::format("{} {}: {}\n", device->info().name, which.name(), outcome)));
     }

@@ -65,10 +65,29 @@ class Gains {
     } else if (earlier.contains(name)) {
       file_.cases[name] = earlier.at(name);
     }
+    if (tuned.start_seconds > 0) keep_times(which, device, tuned);
     if (!options_->tuning_out.empty()) write_tuning_file(options_->tuning_out, file_);
   }
 
  private:
+  /// After those of earlier searches.
+  void keep_times(const Case& which, const DeviceInfo& device, const TunedCase& tuned) {
+    const std::string name = which.name();
+    const bool for_cpu = which.params(device, options_->tuning_for(name)).for_cpu();
+    const TuningBasis basis = tuning_basis(device, options_->kernels.edited);
+    std::vector<TimedSetting>& timed = file_.timed[name] = earlier_.timed[name];
+    const auto add = [&](const KnobValues& knobs, double seconds) {
+      const auto check = tuned.checked.find(knobs);
+      const char* answer = check == tuned.checked.end() ? "unchecked"
+                           : check->second              ? "right"
+                                                        : "wrong";
+      timed.push_back(
+          {for_cpu ? "cpu" : "gpu", knobs, 1e9 * seconds, answer, basis.driver, basis.kernel_hash});
+    };
+    add(tuned.start, tuned.start_seconds);
+    for (const auto& [knobs, seconds] : tuned.tried) add(knobs, seconds);
+  }
+
   void add_stored(TuningFile stored, const DevicesUnderTest& devices) {
     for (const auto& [backend, device] : devices) {
       const auto basis = stored.devices.find(backend);
@@ -80,6 +99,7 @@ class Gains {
     // Where --tuning has the case too, the search starts from that.
     earlier_.devices.merge(stored.devices);
     earlier_.cases.merge(stored.cases);
+    for (auto& [name, timed] : stored.timed) earlier_.timed[name] = std::move(timed);
   }
 
   const Options* options_;

@@ -78,12 +78,15 @@ class CaseTuner {
   }
 
   bool is_right(std::size_t worker, const KnobValues& knobs) {
-    return went_well(pool_->ask(worker, request::Check(), allow()), knobs);
+    const Reply reply = pool_->ask(worker, request::Check(), allow());
+    if (reply.outcome == Outcome::measured || reply.failure.cause == Cause::wrong_answer)
+      result_.checked[knobs] = reply.outcome == Outcome::measured;
+    return went_well(reply, knobs);
   }
 
   /// Of one run, in a batch of runs that are expected to take so long each.
   double time_of(std::size_t worker, const KnobValues& knobs, double expected) {
-    const double runs = is_in_place_ ? 1 : std::ceil(std::min(sample_seconds / expected, 1000.0));
+    const double runs = runs_singly_ ? 1 : std::ceil(std::min(sample_seconds / expected, 1000.0));
     const double began = host_seconds();
     const Reply reply = pool_->ask(worker, request::Time{static_cast<std::size_t>(runs)}, allow());
     const double seconds = reply.as<Elapsed>().seconds;
@@ -114,7 +117,7 @@ class CaseTuner {
     const auto traits = reply.as<TrialTraits>();
     const KnobValues& fitted = traits.fitted_knobs;
     const KnobValues knobs = fitted.empty() ? case_->params(*device_, start_).knobs() : fitted;
-    is_in_place_ = traits.in_place;
+    runs_singly_ = traits.runs_singly;
     const bool is_sound = went_well(reply, knobs) && is_right(0, knobs);
     const double sound_seconds = host_seconds() - began;
     const double seconds = is_sound ? best_time_of(0, knobs, no_time) : no_time;
@@ -210,7 +213,7 @@ class CaseTuner {
   TuningTime time_;
   TunedCase result_;
   double patience_ = time_.timeout.value_or(usual_timeout);
-  bool is_in_place_ = false;
+  bool runs_singly_ = false;
   double load_seconds_ = 0;
   double overhead_seconds_ = 0;  ///< around a batch, as for restoring what it overwrites
   std::size_t pool_size_ = 1;

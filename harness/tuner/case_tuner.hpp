@@ -15,6 +15,8 @@ struct TunedCase {
   bool is_confirmed = false;
   /// The other settings that gave a time, in their order. Only those that won were checked.
   std::vector<std::pair<KnobValues, double>> tried;
+  /// Of each that was checked, whether it passed.
+  std::map<KnobValues, bool> checked;
   /// Settings that crashed, did not build or were wrong, and those that gave no answer in time.
   std::vector<std::string> failures, timeouts;
 };

@@ -17,14 +17,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, backend, index, name, vendor, pla
                                    max_group_sides, model)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Backend::Inventory, devices, problem, unusable, advice)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceSettings, extra_options, binaries_folder, uses_host_clock,
-                                   edited_kernels)
+                                   edited_kernels, is_cache_cold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramSource, file, text, options, offline_flags)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tuning, for_cpu, overrides)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, bytes, flops, items)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figures, seconds, transfer_seconds, numbers, texts, notes,
                                    warnings, links, tables)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialTraits, work, limit, residence, clock, uses_device_clock,
-                                   in_place, label, transfer_bytes, device_bytes, is_cache_known,
+                                   runs_singly, label, transfer_bytes, device_bytes, is_cache_known,
                                    fitted_knobs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Elapsed, seconds, host_seconds, cpu_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Opened, compiler, build_options)

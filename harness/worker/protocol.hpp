@@ -18,7 +18,8 @@ struct TrialTraits {
   std::optional<Residence> residence;
   Clock clock = Clock::device;
   bool uses_device_clock = true;
-  bool in_place = false;
+  /// Each run needs its inputs restored or the cache emptied first.
+  bool runs_singly = false;
   std::string label;
   double transfer_bytes = 0;
   double device_bytes = 0;
@@ -76,6 +77,7 @@ struct Prepare {
   std::map<std::size_t, std::string> peers;
   EarlyBuilds early_builds;
 };
+/// One run. An Elapsed.
 struct WarmUp {};
 /// Times the runs, or the trial's probe of its clock. An Elapsed.
 struct Audit {

@@ -53,7 +53,8 @@ Elapsed time_batch(Device& device, const Trial& trial, std::size_t runs) {
   device.finish();
   if (trial.clock == Clock::device) {
     // In a batch, the device's work hides the host's calls.
-    if (trial.in_place && runs == 1 && !device.settings().uses_host_clock) device.hold_for_timing();
+    const bool is_single = runs == 1 && (trial.in_place || device.settings().is_cache_cold);
+    if (is_single && !device.settings().uses_host_clock) device.hold_for_timing();
     return time_on_device(device, enqueue);
   }
 

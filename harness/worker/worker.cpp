@@ -22,8 +22,10 @@ bool is_the_hosts(const std::exception& error) {
          dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
 }
 
-Failure failure_from(const std::exception& error, bool was_building) {
+Failure failure_from(const std::exception& error, bool was_building, bool is_in_case) {
   Failure failure{error.what()};
+  if (is_in_case && dynamic_cast<const DriverError*>(&error) == nullptr)
+    failure.cause = Cause::workload;
   if (was_building || dynamic_cast<const BuildFailure*>(&error) != nullptr)
     failure.cause = Cause::build_error;
   if (dynamic_cast<const FalseClock*>(&error) != nullptr) failure.cause = Cause::false_clock;
@@ -43,6 +45,7 @@ Failure failure_from(const std::exception& error, bool was_building) {
 
 Worker::~Worker() {
   trial_ = {};
+  evictors_.clear();
   unwatched_run_ = nullptr;
   code_ = CaseCode();
   peers_.clear();
@@ -64,7 +67,10 @@ Reply Worker::serve(const Request& request, std::shared_ptr<mpi::Channel> channe
   } catch (const std::exception& error) {
     reply_.outcome =
         dynamic_cast<const Skip*>(&error) != nullptr ? Outcome::skipped : Outcome::failed;
-    reply_.failure = failure_from(error, std::exchange(is_building_, false));
+    reply_.failure = failure_from(error, std::exchange(is_building_, false), is_in_case_);
+  } catch (...) {
+    reply_.outcome = Outcome::failed;
+    reply_.failure = {"it threw something that is no std::exception", Cause::workload};
   }
   channel_.reset();
   return std::move(reply_);
@@ -86,7 +92,8 @@ void Worker::carry_out(request::FindRoom) { reply_.answer = device_->free_bytes(
 
 // The first run loads modules, and on some drivers compiles again.
 void Worker::carry_out(request::WarmUp) {
-  run_once();
+  trial_.reset();
+  reply_.answer = time_batch(*device_, trial_, 1);
   describe_first_run();
 }
 
@@ -106,6 +113,8 @@ void Worker::carry_out(request::Check) {
 }
 
 void Worker::carry_out(request::Release) {
+  is_in_case_ = false;
+  evictors_.clear();
   const Trial ended = std::exchange(trial_, {});
   const auto unwatched = std::exchange(unwatched_run_, nullptr);
   device_->finish();  // a transfer may still be using the trial's host memory
@@ -198,6 +207,7 @@ void Worker::carry_out(request::Time time) {
   };
   const double before = cpu_seconds();
   if (trial_.in_place) trial_.reset();
+  for (const CacheEvictor& evictor : evictors_) evictor.evict();
   Elapsed elapsed = time_batch(*device_, trial_, time.runs);
   elapsed.cpu_seconds = cpu_seconds() - before;
   reply_.answer = elapsed;
@@ -213,6 +223,8 @@ Params Worker::params_of(const CaseSpec& which, const DeviceInfo& info) const {
 }
 
 void Worker::carry_out(const request::Prepare& request) {
+  is_in_case_ = true;
+  evictors_.clear();
   const Params params = params_of(request.which, device_->info());
   const Benchmark& benchmark = params.benchmark();
   device_->hooks().partner = benchmark.is_on_two_devices ? open_second() : nullptr;
@@ -240,18 +252,23 @@ void Worker::carry_out(const request::Prepare& request) {
   if (device_->hooks().partner != nullptr)
     trial_.label += (trial_.label.empty() ? "with " : "; with ") + second_->info().selector();
   is_stress_ = benchmark.role == Role::stress;
+  const bool is_cold = device_->settings().is_cache_cold;
   reply_.answer =
       TrialTraits{.work = trial_.work,
                   .limit = trial_.limit,
                   .residence = trial_.residence,
                   .clock = trial_.clock,
                   .uses_device_clock = trial_.clock == Clock::device || trial_.clock_probe,
-                  .in_place = trial_.in_place,
+                  .runs_singly = trial_.in_place || is_cold,
                   .label = trial_.label,
                   .transfer_bytes = offload_bytes(trial_.offload),
                   .device_bytes = static_cast<double>(device_->live_bytes()),
                   .is_cache_known = device_->info().is_cache_known,
                   .fitted_knobs = fitted.knobs};
+  if (!is_cold) return;
+  evictors_.emplace_back(*device_);
+  if (device_->hooks().partner != nullptr) evictors_.emplace_back(*second_);
+  for (const auto& peer : peers_) evictors_.emplace_back(*peer);
 }
 
 void Worker::carry_out(request::Sustain sustain) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fixtures/workload/setup.hpp"
+#include "harness/worker/cache_evictor.hpp"
 #include "harness/worker/case_code.hpp"
 #include "harness/worker/protocol.hpp"
 #include "harness/worker/stopwatch.hpp"
@@ -77,6 +78,8 @@ class Worker : public NonCopyable {
   CaseCode code_;
   /// The trial's own `run`, for as long as `code_` watches it.
   std::function<void()> unwatched_run_;
+  std::vector<CacheEvictor> evictors_;
+  bool is_in_case_ = false;
   bool is_stress_ = false;
   TransferTimes transfer_times_;
 };

@@ -9,9 +9,11 @@ template <class T> using Vector16 = Vector<T, 16>;
 #define as_char(x) reinterpreted<char>(x)
 #define convert_char(x) ((char)(x))
 #define char2 Vector2<char>
+#define make_char2 char2
 #define as_char2(x) reinterpreted<char2>(x)
 #define convert_char2(x) (converted<char, 2>(x))
 #define char4 Vector4<char>
+#define make_char4 char4
 #define as_char4(x) reinterpreted<char4>(x)
 #define convert_char4(x) (converted<char, 4>(x))
 #define char8 Vector8<char>
@@ -24,9 +26,11 @@ template <class T> using Vector16 = Vector<T, 16>;
 #define as_uchar(x) reinterpreted<uchar>(x)
 #define convert_uchar(x) ((uchar)(x))
 #define uchar2 Vector2<uchar>
+#define make_uchar2 uchar2
 #define as_uchar2(x) reinterpreted<uchar2>(x)
 #define convert_uchar2(x) (converted<uchar, 2>(x))
 #define uchar4 Vector4<uchar>
+#define make_uchar4 uchar4
 #define as_uchar4(x) reinterpreted<uchar4>(x)
 #define convert_uchar4(x) (converted<uchar, 4>(x))
 #define uchar8 Vector8<uchar>
@@ -39,9 +43,11 @@ template <class T> using Vector16 = Vector<T, 16>;
 #define as_short(x) reinterpreted<short>(x)
 #define convert_short(x) ((short)(x))
 #define short2 Vector2<short>
+#define make_short2 short2
 #define as_short2(x) reinterpreted<short2>(x)
 #define convert_short2(x) (converted<short, 2>(x))
 #define short4 Vector4<short>
+#define make_short4 short4
 #define as_short4(x) reinterpreted<short4>(x)
 #define convert_short4(x) (converted<short, 4>(x))
 #define short8 Vector8<short>
@@ -54,9 +60,11 @@ template <class T> using Vector16 = Vector<T, 16>;
 #define as_ushort(x) reinterpreted<ushort>(x)
 #define convert_ushort(x) ((ushort)(x))
 #define ushort2 Vector2<ushort>
+#define make_ushort2 ushort2
 #define as_ushort2(x) reinterpreted<ushort2>(x)
 #define convert_ushort2(x) (converted<ushort, 2>(x))
 #define ushort4 Vector4<ushort>
+#define make_ushort4 ushort4
 #define as_ushort4(x) reinterpreted<ushort4>(x)
 #define convert_ushort4(x) (converted<ushort, 4>(x))
 #define ushort8 Vector8<ushort>
@@ -69,9 +77,11 @@ template <class T> using Vector16 = Vector<T, 16>;
 #define as_int(x) reinterpreted<int>(x)
 #define convert_int(x) ((int)(x))
 #define int2 Vector2<int>
+#define make_int2 int2
 #define as_int2(x) reinterpreted<int2>(x)
 #define convert_int2(x) (converted<int, 2>(x))
 #define int4 Vector4<int>
+#define make_int4 int4
 #define as_int4(x) reinterpreted<int4>(x)
 #define convert_int4(x) (converted<int, 4>(x))
 #define int8 Vector8<int>
@@ -84,9 +94,11 @@ template <class T> using Vector16 = Vector<T, 16>;
 #define as_uint(x) reinterpreted<uint>(x)
 #define convert_uint(x) ((uint)(x))
 #define uint2 Vector2<uint>
+#define make_uint2 uint2
 #define as_uint2(x) reinterpreted<uint2>(x)
 #define convert_uint2(x) (converted<uint, 2>(x))
 #define uint4 Vector4<uint>
+#define make_uint4 uint4
 #define as_uint4(x) reinterpreted<uint4>(x)
 #define convert_uint4(x) (converted<uint, 4>(x))
 #define uint8 Vector8<uint>
@@ -99,9 +111,11 @@ template <class T> using Vector16 = Vector<T, 16>;
 #define as_long(x) reinterpreted<long>(x)
 #define convert_long(x) ((long)(x))
 #define long2 Vector2<long>
+#define make_long2 long2
 #define as_long2(x) reinterpreted<long2>(x)
 #define convert_long2(x) (converted<long, 2>(x))
 #define long4 Vector4<long>
+#define make_long4 long4
 #define as_long4(x) reinterpreted<long4>(x)
 #define convert_long4(x) (converted<long, 4>(x))
 #define long8 Vector8<long>
@@ -114,9 +128,11 @@ template <class T> using Vector16 = Vector<T, 16>;
 #define as_ulong(x) reinterpreted<ulong>(x)
 #define convert_ulong(x) ((ulong)(x))
 #define ulong2 Vector2<ulong>
+#define make_ulong2 ulong2
 #define as_ulong2(x) reinterpreted<ulong2>(x)
 #define convert_ulong2(x) (converted<ulong, 2>(x))
 #define ulong4 Vector4<ulong>
+#define make_ulong4 ulong4
 #define as_ulong4(x) reinterpreted<ulong4>(x)
 #define convert_ulong4(x) (converted<ulong, 4>(x))
 #define ulong8 Vector8<ulong>
@@ -129,9 +145,11 @@ template <class T> using Vector16 = Vector<T, 16>;
 #define as_float(x) reinterpreted<float>(x)
 #define convert_float(x) ((float)(x))
 #define float2 Vector2<float>
+#define make_float2 float2
 #define as_float2(x) reinterpreted<float2>(x)
 #define convert_float2(x) (converted<float, 2>(x))
 #define float4 Vector4<float>
+#define make_float4 float4
 #define as_float4(x) reinterpreted<float4>(x)
 #define convert_float4(x) (converted<float, 4>(x))
 #define float8 Vector8<float>
@@ -144,9 +162,11 @@ template <class T> using Vector16 = Vector<T, 16>;
 #define as_double(x) reinterpreted<double>(x)
 #define convert_double(x) ((double)(x))
 #define double2 Vector2<double>
+#define make_double2 double2
 #define as_double2(x) reinterpreted<double2>(x)
 #define convert_double2(x) (converted<double, 2>(x))
 #define double4 Vector4<double>
+#define make_double4 double4
 #define as_double4(x) reinterpreted<double4>(x)
 #define convert_double4(x) (converted<double, 4>(x))
 #define double8 Vector8<double>

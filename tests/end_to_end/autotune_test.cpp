@@ -46,6 +46,14 @@ TEST_F(Autotune, OnlyARightSettingWinsAndTheOthersAreReported) {
   EXPECT_EQ(found["knobs"]["flaw"], 1);
   EXPECT_LT(found["knobs"]["rounds"], 40000);
   EXPECT_EQ(found["confirmed"], true);
+  const Json timed = Json::parse(read_file(file_))["timed"][name];
+  EXPECT_EQ(timed.size(), split(replaced(tuned.out, "  timed --tune", "\1"), '\1').size())
+      << "with the start";
+  EXPECT_EQ(timed.at(0)["knobs"]["rounds"], 40000);
+  for (const Json& setting : timed) {
+    EXPECT_GT(setting["time_ns"], 0);
+    EXPECT_NE(setting["answer"], setting["knobs"]["flaw"] == 1 ? "wrong" : "right") << setting;
+  }
 
   const Finished used = run({"--tuning=" + file_, "--benchmark_format=json"});
   EXPECT_EQ(used.err.find("warning"), std::string::npos) << used.err;
@@ -68,11 +76,14 @@ TEST_F(Autotune, ASearchAddsToItsFileAndReplacesNoOther) {
   Json earlier = tuning_with({{"rounds", 7}});
   earlier["cases"]["opencl/other/case"] = earlier["cases"][name];
   earlier["devices"]["opencl"]["driver"] = "old";
+  earlier["timed"][name] = Json::parse(R"([{"shape": "gpu", "knobs": {"rounds": 7}, "time_ns": 5,
+      "answer": "right", "driver": "old", "kernel_hash": "0"}])");
   EXPECT_EQ(search_into(earlier.dump()).status, 1);
   const Json merged = Json::parse(read_file(file_));
   EXPECT_EQ(merged["cases"]["opencl/other/case"]["knobs"]["rounds"], 7);
   EXPECT_EQ(merged["cases"][name]["knobs"]["rounds"], 7);
   EXPECT_EQ(merged["devices"], earlier["devices"]);
+  EXPECT_EQ(merged["timed"], earlier["timed"]);
 
   earlier["devices"]["opencl"]["device"] = "another card";
   for (const std::string& content : {earlier.dump(), std::string("my notes")}) {

@@ -19,8 +19,9 @@ TEST(OwnWorkload, BuildsAgainstAnInstalledCopyAndHasAllOfAssay) {
   succeed({"mv", folder / "made here", folder / "moved here"});
   const std::string mpi = BUILT_WITH_MPI ? " MPI)" : ")";
   write_file(folder / "mine/CMakeLists.txt",
-             replaced(read_file(example + "CMakeLists.txt"), "cube.cl)", "cube.cl" + mpi));
-  write_file(folder / "mine/cube.cpp", read_file(example + "cube.cpp"));
+             replaced(read_file(example + "CMakeLists.txt"), "silu.cl)", "silu.cl" + mpi));
+  for (const std::string file : {"cube.cpp", "cube.cu", "silu.cpp", "silu.cl"})
+    write_file(folder / ("mine/" + file), read_file(example + file));
   // As an editor on Windows saves it, and with text that would end a C++ literal.
   write_file(folder / "mine/cube.cl", "\xef\xbb\xbf// )\" ; \\n ${x}\r\n" +
                                           replaced(read_file(example + "cube.cl"), "\n", "\r\n"));
@@ -32,7 +33,8 @@ TEST(OwnWorkload, BuildsAgainstAnInstalledCopyAndHasAllOfAssay) {
   ASSERT_FALSE(HasFailure());
 
   const std::string program = folder / "build/my-suite";
-  succeed({program, "--size=tiny", "--tune=group=48", "--benchmark_out=" + folder / "r.json"});
+  succeed({program, "--size=tiny", "--tune=group=48", "--benchmark_filter=cube/plain",
+           "--benchmark_out=" + folder / "r.json"});
   const Json rows = Json::parse(read_file(folder / "r.json"))["benchmarks"];
   ASSERT_GE(rows.size(), 2U);
   EXPECT_EQ(rows[0]["name"], "opencl/cube/plain/f32/n:4096/manual_time");
@@ -42,6 +44,18 @@ TEST(OwnWorkload, BuildsAgainstAnInstalledCopyAndHasAllOfAssay) {
     EXPECT_EQ(row["tuning"], "group=48");
     EXPECT_EQ(row["transfer_bytes"], row["bytes"]);
     EXPECT_GT(row["bytes_per_second"], 0);
+  }
+  // Every finite bf16 value.
+  std::string values;
+  for (unsigned bits = 0; bits < 0x10000; ++bits) {
+    if ((bits & 0x7f80) != 0x7f80)
+      values += {static_cast<char>(bits), static_cast<char>(bits >> 8)};
+  }
+  write_file(folder / "all.bin", values);
+  const std::string data = "--axis=data=" + folder / "all.bin";
+  EXPECT_CONTAINS(succeed({program, "--size=tiny", data}).out, "opencl/silu/plain/bf16/data:all ");
+  if (BUILT_WITH_CUDA) {
+    EXPECT_CONTAINS(succeed({program, "--compile-for=sm_80", data}).out, "4 compiled, 0 skipped");
   }
   EXPECT_CONTAINS(succeed({program, "--list-workloads"}).out, "Cubes each element");
   EXPECT_CONTAINS(succeed({program, "--stress=0.1s", "--stress-memory=0.001"}).out, "0 errors");

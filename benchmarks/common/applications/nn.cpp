@@ -146,7 +146,9 @@ void over_records(Declaration variant) {
       .knob("pairs", "pairs of records for each of them", between(1, 256), {.gpu = 16, .cpu = 64})
       .knob("select_group", "work-items that draw the nearest from the chunks", between(1, 1024),
             [](const Params& p) {
-              return p.for_cpu() ? 16 : std::min<std::size_t>(p.info().max_group_size, 1024);
+              return p.for_cpu()
+                         ? 16
+                         : std::bit_floor(std::min<std::size_t>(p.info().max_group_size, 1024));
             })
       .require("select_group must divide 2 x pairs x group",
                [](const Params& p) { return chunk_size(p) % p.knob("select_group") == 0; });

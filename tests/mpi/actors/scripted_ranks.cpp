@@ -76,7 +76,7 @@ class ImaginaryBackend final : public Backend {
 /// `fault` is empty on a healthy rank. `talk` is a run's communication.
 Trial act(const std::string& fault, std::size_t rank, const std::function<void()>& talk) {
   if (fault == "lacks_feature") throw Skip("the device has no double precision");
-  if (fault == "cannot_allocate") throw std::runtime_error("allocating 1 GiB: out of memory");
+  if (fault == "cannot_allocate") throw DriverError("allocating 1 GiB: out of memory");
   const double lag = setting("SAME_SPEED").empty() ? 1e-4 * static_cast<double>(rank) : 0;
   const double seconds = fault == "slow" ? 0.02 : 1e-3 + lag;
   const auto runs = std::make_shared<int>();
@@ -86,7 +86,7 @@ Trial act(const std::string& fault, std::size_t rank, const std::function<void()
               [=] {
                 usleep(static_cast<useconds_t>(1e6 * seconds) + 1);
                 if (++*runs == 3) {
-                  if (fault == "throws") throw std::runtime_error("the launch failed");
+                  if (fault == "throws") throw DriverError("the launch failed");
                   if (fault == "hangs") hang();
                   if (fault == "freezes") std::raise(SIGSTOP);
                   if (fault == "sabotages")
