@@ -44,7 +44,8 @@ Trial transforms(Setup& s, int dimensions) {
   s.allocate();  // before the plan takes its work area
   const cudaStream_t stream = cuda::CudaDevice::of(s.device()).stream();
   const auto plan = std::make_shared<Plan>();
-  long long lengths[] = {fft::length, fft::length};
+  const auto length = static_cast<long long>(problem.length);
+  long long lengths[] = {length, length};
   std::size_t work_bytes = 0;
   require(ASSAY_LOADED(library, cufftMakePlanMany64)(
       plan->handle(), dimensions, lengths, nullptr, 1, 0, nullptr, 1, 0,
@@ -64,7 +65,7 @@ Trial transforms(Setup& s, int dimensions) {
 
 ASSAY_WORKLOADS {
   declare<f32, f64>("fft/cufft", []<class Real>(Setup& s) { return transforms<Real>(s, 1); })
-      .describe("cuFFT's transforms of lines of 512 complex values.")
+      .describe("cuFFT's transforms of lines of complex values.")
       .role(Role::library)
       .only_on("cuda")
       .with(fft::line_axes);

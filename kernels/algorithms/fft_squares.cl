@@ -4,35 +4,41 @@
 //
 //   LINES   rows or columns for a group
 //   LAG     squares by which the columns follow the rows
+#define LENGTH 512
 #define LANES 1
+#define IN_HALVES 0
 #include "fft_line.h"
 #define NOTICE_BITS 32
 #include "lookback_board.h"
 
-#define PARTS (512 / LINES)
+#define PARTS (LENGTH / LINES)
 
 // `parts_done` starts as zeros: a count for each square, and one of the groups that started.
-KERNEL_FOR(64 * LINES, 1, 2)
+KERNEL_FOR(ITEMS * LINES, 1, 2)
 void fft_squares(__global const Complex* in, __global Complex* out, __global uint* parts_done,
                  uint squares, __global const Root* restrict roots, REAL sign, REAL scale) {
-  LOCAL Complex exchange[EXCHANGE_SIZE(1) * LINES];
+  LOCAL Complex room[EXCHANGE_SIZE * LINES];
   LOCAL uint taken;
   const uint id = get_local_id(0), group = take_tile(parts_done + squares, &taken);
   const bool has_rows = group % 2 == 0;
   const uint first_line = group / 2 % PARTS * LINES;
   const uint square = group / 2 / PARTS - (has_rows ? 0 : LAG);
   if (square >= squares) return;  // also those before the first
-  const ulong corner = (ulong)square * 512 * 512;
+  const ulong corner = (ulong)square * LENGTH * LENGTH;
 
   if (has_rows) {
-    const ulong start = corner + (first_line + id / 64) * 512;
-    transform512(in + start, out + start, 1, id % 64, exchange + id / 64 * EXCHANGE_SIZE(1), 1, roots, sign, scale);
+    const ulong start = corner + (first_line + id / ITEMS) * LENGTH;
+    const Line row = {in + start, out + start, 1, true};
+    const Exchange exchange = {room + id / ITEMS * EXCHANGE_SIZE, 1};
+    transform_line(row, id % ITEMS, exchange, roots, sign, scale);
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (id == 0) count_after_writes(parts_done + square);
   } else {
     if (id == 0) await_count(parts_done + square, PARTS);
     barrier(CLK_GLOBAL_MEM_FENCE);
-    __global Complex* column = out + corner + first_line + id % LINES;
-    transform512(column, column, 512, id / LINES, exchange + id % LINES, LINES, roots, sign, scale);
+    const ulong start = corner + first_line + id % LINES;
+    const Line column = {out + start, out + start, LENGTH, true};
+    const Exchange exchange = {room + id % LINES, LINES};
+    transform_line(column, id / LINES, exchange, roots, sign, scale);
   }
 }

@@ -188,8 +188,7 @@ TEST(Stability, CoversTheShareOfMemoryThatItIsGiven) {
 }
 
 TEST(Stability, CatchesWhatLeavesTheHalvesEqual) {
-  for (const char* fault :
-       {"flip_in_both_halves", "skip_fft512", "skip_compare_halves", "fail_fft512"}) {
+  for (const char* fault : {"flip_in_both_halves", "skip_fft", "skip_compare_halves", "fail_fft"}) {
     const Job job = stress_alone(harmed(AILING_DRIVER, fault));
     EXPECT_EQ(job.status, 1) << fault;
     EXPECT_EQ(job.row("stability").at("error_occurred"), true) << fault;

@@ -148,27 +148,32 @@ TEST_P(Algorithm, StencilInStripsScalesASineModeByItsEigenvalue) {
 
 TEST_P(Algorithm, FftMatchesTheDefinitionAndInvertsInPlace) {
   const auto x = Random<double>::uniform(Seed{9}, -1, 1);
-  auto s = setup_of("/fft/radix8/f64");
-  const auto data = s.input<f64>(fft::reals_per_line, x);
-  const fft::Transform<f64> transform(s);
-  transform(data, data, fft::Direction::forward);
-  expect_all("spectrum", data, [&](std::size_t i) {
-    std::complex<double> sum;
-    for (std::size_t j = 0; j < fft::length; ++j) {
-      const double turns = static_cast<double>(i / 2 * j % fft::length) / fft::length;
-      sum += std::complex(x(2 * j), x(2 * j + 1)) * std::polar(1.0, -2 * pi * turns);
-    }
-    return Expected(i % 2 == 0 ? sum.real() : sum.imag(), 1e-12);
-  });
-  transform(data, data, fft::Direction::inverse);
-  expect_all("round trip", data, [&](std::size_t i) { return Expected(x(i), 1e-14); });
+  for (const std::size_t length : {64, 256, 512, 1024, 4096}) {  // the others are awkward sizes
+    SCOPED_TRACE(length);
+    auto s = setup_of("/fft/radix8/f64");
+    const auto data = s.input<f64>(2 * length, x);
+    const fft::Transform<f64> transform(s, length);
+    transform(data, data, fft::Direction::forward);
+    const auto values =
+        tabulate(length, [&](std::size_t j) { return std::complex(x(2 * j), x(2 * j + 1)); });
+    const auto roots = tabulate(length, [&](std::size_t j) {
+      return std::polar(1.0, -2 * pi * double(j) / double(length));
+    });
+    expect_all("spectrum", data, [&](std::size_t i) {
+      std::complex<double> sum;
+      for (std::size_t j = 0; j < length; ++j) sum += values[j] * roots[i / 2 * j % length];
+      return Expected(i % 2 == 0 ? sum.real() : sum.imag(), 1e-12);
+    });
+    transform(data, data, fft::Direction::inverse);
+    expect_all("round trip", data, [&](std::size_t i) { return Expected(x(i), 1e-14); });
+  }
 }
 
 TEST_P(Algorithm, FftCheckOfASquareNeedsBothPassesAndEveryElement) {
   auto s = setup_of("/fft2d/radix8/f32");
   const fft::Problem<f32> problem(s, 2);
-  const fft::Transform<f32> along_rows(s, fft::Along::rows);
-  const fft::Transform<f32> along_columns(s, fft::Along::columns);
+  const fft::Transform<f32> along_rows(s, problem.length, fft::Along::rows);
+  const fft::Transform<f32> along_columns(s, problem.length, fft::Along::columns);
   along_rows(problem.in, problem.out, problem.direction);
   EXPECT_THROW(problem.check(), WrongAnswer);
   along_columns(problem.out, problem.out, problem.direction);

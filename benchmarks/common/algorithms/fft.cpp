@@ -31,7 +31,7 @@ struct LineWeights {
 
 /// The transform's matrix F is symmetric, so for any weights v, v · (F x) = (F v) · x.
 struct Weights {
-  Weights(Seed seed, Direction direction) {
+  Weights(Seed seed, std::size_t length, Direction direction) {
     const auto angle = Random<double>::uniform(seed, 0, 2 * std::numbers::pi);
     const long double turn =
         (direction == Direction::forward ? -2 : 2) * std::numbers::pi_v<long double>;
@@ -41,11 +41,12 @@ struct Weights {
       roots.push_back(std::polar(1.0L, turn * k / length));
       of_output.add(v.back());
     }
-    for (std::size_t j = 0; j < length; ++j) {
+    const auto transformed = [&](std::size_t j) {
       std::complex<long double> sum;
-      for (std::size_t k = 0; k < length; ++k) sum += v[k] * roots[j * k % length];
-      of_input.add(sum);
-    }
+      for (std::size_t k = 0; k < length; ++k) sum += v[k] * roots[j * k & (length - 1)];
+      return sum;
+    };
+    for (const auto& weight : tabulate(length, transformed, 64)) of_input.add(weight);
   }
 
   LineWeights of_output, of_input;
@@ -53,16 +54,14 @@ struct Weights {
 
 /// From the weighted sums of all rows, those of the squares.
 std::vector<Complex> sums_of_squares(const LineWeights& weights, const std::vector<Complex>& rows) {
-  return tabulate(rows.size() / length, [&](std::size_t square) {
-    return weights.sum(reinterpret_cast<const double*>(&rows[square * length]));
+  return tabulate(rows.size() / usual_length, [&](std::size_t square) {
+    return weights.sum(reinterpret_cast<const double*>(&rows[square * usual_length]));
   });
 }
 
-void add_axes(Declaration benchmark, std::size_t rows, std::size_t tiny_batch) {
-  const std::size_t bytes = rows * reals_per_line * benchmark.benchmark().element_bytes();
-  benchmark
-      .axis("n",
-            sizes(length, length, length).swept({length}).tested({length}).within(one_of({length})))
+void add_axes(Declaration benchmark, const Axis& length, std::size_t rows, std::size_t tiny_batch) {
+  const std::size_t bytes = rows * 2 * usual_length * benchmark.benchmark().element_bytes();
+  benchmark.axis("n", length)
       .axis("batch", sizes(tiny_batch, 32_Mi / bytes, 1_Gi / bytes)
                          .swept(ceil_div(1_Mi, bytes), 1_Gi / bytes, 4)
                          .tested({1, 3})
@@ -70,20 +69,33 @@ void add_axes(Declaration benchmark, std::size_t rows, std::size_t tiny_batch) {
       .axis("direction", choice({"forward", "inverse"}).in_every_set());
 }
 
-void line_axes(Declaration benchmark) { add_axes(benchmark, 1, 8); }
-void square_axes(Declaration benchmark) { add_axes(benchmark, length, 1); }
+Axis only_usual_length() {
+  return sizes(usual_length, usual_length, usual_length)
+      .swept({usual_length})
+      .tested({usual_length})
+      .within(one_of({usual_length}));
+}
+
+void line_axes(Declaration benchmark) {
+  add_axes(benchmark,
+           only_usual_length().swept(64, 4096).tested({128, 2048}).within(powers_of_two(64, 4096)),
+           1, 8);
+}
+void square_axes(Declaration benchmark) {
+  add_axes(benchmark, only_usual_length(), usual_length, 1);
+}
 
 template <class Real>
 void Problem<Real>::check() const {
-  const Weights across(Seed{2}, direction);
+  const Weights across(Seed{2}, length, direction);
   std::vector<Complex> got(rows);
   std::vector<Complex> predicted(rows);
-  for_each_row(out, reals_per_line, 64, [&](std::size_t row, const Real* line) {
+  for_each_row(out, 2 * length, 64, [&](std::size_t row, const Real* line) {
     got[row] = across.of_output.sum(line);
-    predicted[row] = across.of_input.sum(in.at.run(row * reals_per_line, reals_per_line).data());
+    predicted[row] = across.of_input.sum(in.at.run(row * 2 * length, 2 * length).data());
   });
   if (dimensions == 2) {
-    const Weights down(Seed{3}, direction);
+    const Weights down(Seed{3}, length, direction);
     got = sums_of_squares(down.of_output, got);
     predicted = sums_of_squares(down.of_input, predicted);
   }
@@ -111,7 +123,7 @@ template struct Problem<f64>;
 template <class Real>
 Trial lines(Setup& s) {
   const Problem<Real> problem(s, 1);
-  const Transform<Real> transform(s);
+  const Transform<Real> transform(s, problem.length);
   return problem.trial([=] { transform(problem.in, problem.out, problem.direction); });
 }
 
@@ -119,7 +131,8 @@ template <class Real>
 Trial squares_in_one_launch(Setup& s) {
   const Problem<Real> problem(s, 2);
   const std::size_t lines = 32 / sizeof(Real);
-  const auto roots = roots_of_unity<Real>(s, items_per_line);
+  constexpr std::size_t length = usual_length, items_per_line = length / values_per_item;
+  const auto roots = roots_of_unity<Real>(s, length, items_per_line);
   const auto parts_done = s.scratch<u32>(problem.batch + 1);
   const auto kernel = s.kernel("fft_squares.cl", "fft_squares", {{"LINES", lines}, "LAG"});
   const auto grid =
@@ -127,7 +140,7 @@ Trial squares_in_one_launch(Setup& s) {
   return problem.trial([=] {
     parts_done.zero();
     kernel(grid, problem.in, problem.out, parts_done, static_cast<u32>(problem.batch), roots,
-           sign_of<Real>(problem.direction), scale_of<Real>(problem.direction));
+           sign_of<Real>(problem.direction), scale_of<Real>(problem.direction, length));
   });
 }
 
@@ -137,21 +150,32 @@ template <class Real>
 Trial squares(Setup& s) {
   if (is_one_launch(s)) return squares_in_one_launch<Real>(s);
   const Problem<Real> problem(s, 2);
-  const Transform<Real> along_rows(s, Along::rows);
-  const Transform<Real> along_columns(s, Along::columns);
+  const Transform<Real> along_rows(s, problem.length, Along::rows);
+  const Transform<Real> along_columns(s, problem.length, Along::columns);
   return problem.trial([=] {
     along_rows(problem.in, problem.out, problem.direction);
     along_columns(problem.out, problem.out, problem.direction);
   });
 }
 
+/// So few squares stay in the cache in any case, and are better spread over many small groups.
+bool has_few_squares(const Params& p) {
+  return p.size("batch") * usual_length * usual_length * 2 * p.element_bytes() <= 16_Mi;
+}
+
 std::size_t usual_launches(const Params& p) {
   if (p.for_cpu() || p.info().compute_capability < 70) return 0;
-  return p.info().cache_bytes >= 32_Mi ? 1 : 2;
+  return p.info().cache_bytes >= 32_Mi && !has_few_squares(p) ? 1 : 2;
+}
+
+std::size_t usual_columns(const Params& p) {
+  if (p.for_cpu() || is_one_launch(p)) return 0;
+  const std::size_t bytes = p.info().cache_bytes >= 32_Mi && has_few_squares(p) ? 32 : 64;
+  return bytes / (2 * p.element_bytes());
 }
 
 ASSAY_WORKLOAD("fft/radix8", lines, f32, f64)
-    .describe("Fourier transforms of lines of 512 complex values, in three rounds of radix 8.")
+    .describe("Fourier transforms of lines of complex values, in rounds of radix 8.")
     .with(line_axes);
 
 ASSAY_WORKLOAD("fft2d/radix8", squares, f32, f64)
@@ -160,6 +184,7 @@ ASSAY_WORKLOAD("fft2d/radix8", squares, f32, f64)
     .knob("lanes", "columns that a work-item transforms together", powers_of_two(1, 16), cpu_lanes)
     .knob("launches", "1 takes each square's columns while it is in the cache, 2 all rows first",
           one_of({1, 2}), usual_launches)
+    .knob("columns", "columns for a group", powers_of_two(1, 16), usual_columns)
     .knob("lag", "squares by which the columns follow the rows", between(1, 64),
           [](const Params& p) -> std::size_t {
             return is_one_launch(p) ? 16 / p.element_bytes() : 0;

@@ -5,9 +5,6 @@
 
 namespace assay::fft {
 
-/// The nominal 5 n log₂ n.
-inline constexpr double flops_per_line = 5.0 * length * 9;
-
 void line_axes(Declaration benchmark);
 void square_axes(Declaration benchmark);
 
@@ -17,14 +14,16 @@ struct Problem {
   Problem(Setup& s, int dimension_count)
       : dimensions(dimension_count),
         direction(s.is("direction", "inverse") ? Direction::inverse : Direction::forward),
+        length(s.size("n")),
         batch(s.size("batch")),
-        in(s.input<Real>({rows, reals_per_line}, uniform(-1, 1))),
-        out(s.output<Real>({rows, reals_per_line})) {}
+        in(s.input<Real>({rows, 2 * length}, uniform(-1, 1))),
+        out(s.output<Real>({rows, 2 * length})) {}
 
   /// The trial in which `run` transforms `in` into `out`.
   Trial trial(std::function<void()> run) const {
+    const auto nominal_flops = static_cast<double>(5 * length) * std::log2(length);
     return {.work = {.bytes = in.bytes() + out.bytes(),
-                     .flops = flops_per_line * dimensions * static_cast<double>(rows)},
+                     .flops = nominal_flops * dimensions * static_cast<double>(rows)},
             .limit = arithmetic<Real>,
             .run = std::move(run),
             .check = [*this] { check(); }};
@@ -34,7 +33,7 @@ struct Problem {
 
   int dimensions;
   Direction direction;
-  std::size_t batch;
+  std::size_t length, batch;
   std::size_t rows = dimensions == 1 ? batch : batch * length;  ///< of the whole batch
   Input<Real> in;
   Buffer<Real> out;

@@ -8,7 +8,9 @@
 
 namespace assay::stability {
 
-constexpr std::size_t line_bytes = fft::reals_per_line * sizeof(f32);
+constexpr std::size_t length = fft::usual_length;
+constexpr std::size_t reals_per_line = 2 * length;
+constexpr std::size_t line_bytes = reals_per_line * sizeof(f32);
 constexpr std::size_t round_trips = 10;
 // Inputs lie in [-1, 1) and a bin is about 13. Rounding stays ten times below these.
 constexpr float tolerance_per_trip = 1e-5F;
@@ -29,11 +31,11 @@ class TwoHalves {
  public:
   TwoHalves(Setup& s, std::vector<Block> blocks)
       : blocks_(std::move(blocks)),
-        lines_(blocks_.front().a.size() / fft::reals_per_line),
+        lines_(blocks_.front().a.size() / reals_per_line),
         group_(s.knob("compare_group")),
-        roots_(fft::roots_of_unity<f32>(s, fft::length)),
+        roots_(fft::roots_of_unity<f32>(s, length, length)),
         counts_(s.buffer<u32>(2)),
-        transform_(s),
+        transform_(s, length),
         compare_(compile(s, "compare_halves")),
         check_spectrum_(compile(s, "check_spectrum")) {}
 
@@ -91,7 +93,7 @@ class TwoHalves {
  private:
   Kernel compile(Setup& s, const char* name) const {
     s.needs_group_size(group_);
-    return s.kernel("stability.cl", name, {{"LENGTH", fft::length}, {"GROUP", group_}});
+    return s.kernel("stability.cl", name, {{"LENGTH", length}, {"GROUP", group_}});
   }
 
   void transform_both(const Block& block, fft::Direction direction) const {
@@ -157,7 +159,7 @@ Trial stability(Setup& s) {
   const std::size_t count =
       ceil_div(half_lines, std::clamp<std::size_t>(block_bytes / line_bytes, 1, 1_Mi));
   // Some drivers allocate at first use, which poisoning it as scratch space brings forward.
-  const auto half = [&] { return s.scratch<f32>({half_lines / count, fft::reals_per_line}); };
+  const auto half = [&] { return s.scratch<f32>({half_lines / count, reals_per_line}); };
   std::vector<Block> blocks;
   while (blocks.size() < count) blocks.push_back({half(), half()});
   const auto halves = std::make_shared<TwoHalves>(s, std::move(blocks));
