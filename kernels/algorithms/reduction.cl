@@ -26,9 +26,17 @@ void reduce(__global const REAL* restrict in, __global REAL* restrict sums, ulon
     UNROLL for (int i = 1; i < LOADS; ++i) loaded[0] += loaded[i];
     lanes += loaded[0];
   }
+  // A part of a tile has its loads in flight together too, or its group would end long after the others.
+  const uint packs_left = (uint)(end - first) / WIDTH;
+  if (packs_left > 0) {
+    __global const Pack* tile = (__global const Pack*)(in + first) + id;
+    Pack loaded[LOADS];
+    UNROLL for (int i = 0; i < LOADS; ++i) loaded[i] = i * GROUP + id < packs_left ? tile[i * GROUP] : (Pack)0;
+    UNROLL for (int i = 0; i < LOADS; ++i) lanes += loaded[i];
+  }
   REAL sum = 0;
+  UNROLL_BY(1) for (ulong i = first + packs_left * WIDTH + id; i < end; i += GROUP) sum += in[i];
   UNROLL for (int i = 0; i < WIDTH; ++i) sum += LANE(REAL, lanes, i);
-  UNROLL_BY(8) for (ulong i = first + id; i < end; i += GROUP) sum += in[i];
 
   sum = group_sum(sum, warp_sums, scratch);
   if (id == 0) sums[get_group_id(0)] = sum;

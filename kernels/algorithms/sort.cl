@@ -1,8 +1,9 @@
-// One pass of the sort for a GPU. A group sorts its tile into local memory, so that each digit's
-// pairs go out as one run.
+// The sort for a GPU. In a pass, a group sorts its tile into local memory, so that each digit's
+// pairs go out as one run. A single tile goes through all the passes there.
 //
-//   GROUP   work-items in a group: a multiple of 32, and at least one for each of the 256 digits
-//   ITEMS   pairs that a work-item holds
+//   GROUP         work-items in a group: a multiple of 32, and at least one for each of the 256 digits
+//   ITEMS         pairs that a work-item holds
+//   IS_ONE_TILE   whether a tile holds all the pairs
 #include "sort.h"
 #define WARP_VALUE uint
 #include "warp_collectives.h"
@@ -39,9 +40,12 @@ FUNCTION uint take_place(LOCAL_PTR uint* warp_places, uint digit, LOCAL_PTR uint
   return place;
 }
 
+// The place in the tile of this work-item's first pair. Its others follow a warp apart.
+FUNCTION uint first_item() { return warp_id() * (WARP * ITEMS) + lane_id(); }
+
 // Pads a short tile with the greatest key, which sorts to its end.
 FUNCTION void load_items(uint* items, __global const uint* restrict from, uint first, uint n) {
-  const uint own = first + warp_id() * (WARP * ITEMS) + lane_id();
+  const uint own = first + first_item();
   from += own;
   if (n - first >= TILE) {
     UNROLL for (int i = 0; i < ITEMS; ++i) items[i] = from[i * WARP];
@@ -51,6 +55,58 @@ FUNCTION void load_items(uint* items, __global const uint* restrict from, uint f
     }
   }
 }
+
+// Has each warp count its keys, and returns how many the tile has of this work-item's digit.
+FUNCTION uint count_tile(const uint* keys, uint pass, LOCAL_PTR uint* places) {
+  UNROLL for (int i = 0; i < ITEMS; ++i) COUNT(places[warp_id() * DIGITS + digit_of(keys[i], pass)]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  uint count = 0;
+  if (get_local_id(0) < DIGITS) {
+    UNROLL for (uint warp = 0; warp < WARPS; ++warp) count += places[warp * DIGITS + get_local_id(0)];
+  }
+  return count;
+}
+
+#if IS_ONE_TILE
+
+// Item i goes to ranks[i], and this work-item gets those of its own places.
+FUNCTION void move_items(uint* items, const uint* ranks, volatile LOCAL_PTR uint* sorted) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  UNROLL for (int i = 0; i < ITEMS; ++i) sorted[ranks[i]] = items[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  UNROLL for (int i = 0; i < ITEMS; ++i) items[i] = sorted[first_item() + i * WARP];
+}
+
+KERNEL_FOR(GROUP, 1, 1)
+void sort_tile(__global const uint* restrict keys_in, __global const uint* restrict values_in,
+               __global uint* restrict keys_out, __global uint* restrict values_out, uint n) {
+  LOCAL uint sorted[TILE];
+  LOCAL uint places[WARPS * DIGITS];
+  LOCAL uint sums[WARPS], scratch[WARP_SCRATCH];
+  LOCAL_PTR uint* warp_places = places + warp_id() * DIGITS;
+  uint keys[ITEMS], values[ITEMS], ranks[ITEMS];
+  load_items(keys, keys_in, 0, n);
+  load_items(values, values_in, 0, n);
+  UNROLL for (int i = 0; i < ITEMS; ++i) keys[i] = ordered(keys[i]);
+  UNROLL_BY(1) for (uint pass = 0; pass < PASSES; ++pass) {
+    UNROLL for (uint i = 0; i < DIGITS; i += WARP) warp_places[i + lane_id()] = 0;
+    warp_barrier();
+    place_warps(places, count_tile(keys, pass, places), sums, scratch);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLL for (int i = 0; i < ITEMS; ++i) ranks[i] = take_place(warp_places, digit_of(keys[i], pass), scratch);
+    move_items(keys, ranks, sorted);
+    move_items(values, ranks, sorted);
+  }
+  UNROLL for (int i = 0; i < ITEMS; ++i) {
+    const uint place = first_item() + i * WARP;
+    if (place < n) {
+      keys_out[place] = restored(keys[i]);
+      values_out[place] = values[i];
+    }
+  }
+}
+
+#else
 
 KERNEL_FOR(GROUP, 1, 2)
 void sort_pass(__global const uint* restrict keys_in, __global const uint* restrict values_in,
@@ -70,16 +126,9 @@ void sort_pass(__global const uint* restrict keys_in, __global const uint* restr
   // Counting comes before ranking, so that later tiles have the counts by the time they look.
   uint keys[ITEMS];
   load_items(keys, keys_in, tile * TILE, n);
-  UNROLL for (int i = 0; i < ITEMS; ++i) {
-    keys[i] = ordered(keys[i]);
-    COUNT(warp_places[digit_of(keys[i], pass)]);
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  uint count = 0;
-  if (id < DIGITS) {
-    UNROLL for (uint warp = 0; warp < WARPS; ++warp) count += places[warp * DIGITS + id];
-    post(notice, 1 + count);
-  }
+  UNROLL for (int i = 0; i < ITEMS; ++i) keys[i] = ordered(keys[i]);
+  const uint count = count_tile(keys, pass, places);
+  if (id < DIGITS) post(notice, 1 + count);
   const uint start = place_warps(places, count, sums, scratch);
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -113,3 +162,5 @@ void sort_pass(__global const uint* restrict keys_in, __global const uint* restr
     }
   }
 }
+
+#endif

@@ -19,11 +19,11 @@ std::size_t local_words(const Params& p) {
   return group * p.knob("items") + (warps + 1) * digits + warps + (has_shuffles(p) ? 0 : group) + 8;
 }
 
-Kernel compile(Setup& s, const char* name) {
+Kernel compile(Setup& s, const char* name, bool is_one_tile = false) {
   s.needs_group_size(s.knob_or("group", 1));
   if (!s.for_cpu()) s.needs_local_memory(bytes_of<u32>(local_words(s)));
   return s.kernel(s.for_cpu() ? "sort_serial.cl" : "sort.cl", name,
-                  {{"GROUP", s.knob_or("group", 1)}, "ITEMS"});
+                  {{"GROUP", s.knob_or("group", 1)}, "ITEMS", {"IS_ONE_TILE", is_one_tile}});
 }
 
 /// About half as many different keys as pairs, so that there are ties at every size. They have
@@ -35,7 +35,8 @@ Random<f32> random_keys(std::size_t n) {
 
 Onesweep::Onesweep(Setup& s, std::size_t n)
     : group_(s.knob_or("group", 1)),
-      tiles_(ceil_div(n, group_ * s.knob("items"))),
+      tile_(group_ * s.knob("items")),
+      tiles_(ceil_div(n, tile_)),
       between_{s.scratch<f32>(n), s.scratch<u32>(n)},
       board_(s.buffer<u32>({passes + 1 + passes * (tiles_ + 1), digits})),  // laid out in sort.h
       count_digits_(compile(s, "count_digits")),
@@ -44,7 +45,8 @@ Onesweep::Onesweep(Setup& s, std::size_t n)
 
 void Onesweep::operator()(const Pairs& in, const Pairs& out) const {
   const auto n = static_cast<u32>(in.keys.size());
-  const auto span = static_cast<u32>(round_up(ceil_div(n, 2048), 16_Ki));
+  const auto span =
+      static_cast<u32>(round_up(ceil_div(n, 2048), std::min(16_Ki, 4 * ceil_div(tile_, 4))));
   board_.zero();
   count_digits_(Grid::of_groups(ceil_div(n, span), group_), in.keys, n, span, board_);
   place_digits_(Grid::covering(passes * digits, 64), n, board_);
@@ -103,20 +105,39 @@ void Problem::check() const {
 
 Trial radix(Setup& s) {
   const Problem problem(s);
+  if (!s.for_cpu() && problem.n <= s.knob("group") * s.knob("items")) {
+    const auto grid = Grid::of_groups(1, s.knob("group"));
+    return problem.trial([p = problem, grid, sort_tile = compile(s, "sort_tile", true)] {
+      sort_tile(grid, p.in.keys, p.in.values, p.out.keys, p.out.values, static_cast<u32>(p.n));
+    });
+  }
   const Onesweep sort(s, problem.n);
   return problem.trial([=] { sort(problem.in, problem.out); });
+}
+
+/// Whether one group of 512 has the local memory for all the pairs.
+bool suits_one_group(const Params& p) { return has_shuffles(p) && p.size("n") <= 7_Ki; }
+
+std::size_t usual_group(const Params& p) {
+  return p.for_cpu() ? 0 : suits_one_group(p) && p.size("n") > 1_Ki ? 512 : 256;
+}
+
+/// Other GPUs may have only 32 KiB of local memory, and need some of it in place of shuffles.
+std::size_t usual_items(const Params& p) {
+  if (p.for_cpu()) return 32768;
+  if (!has_shuffles(p)) return 8;
+  // Tiles shrink until every compute unit has one.
+  const std::size_t share = ceil_div(p.size("n"), p.knob("group"));
+  if (suits_one_group(p)) return share;
+  return std::clamp<std::size_t>(round_up(ceil_div(share, p.info().compute_units), 4), 8, 36);
 }
 
 ASSAY_WORKLOAD("sort/radix/f32", radix)
     .describe("A stable radix sort of keys with values, in four passes of eight bits.")
     .with(size_axis)
     .knob("group", "work-items in a group", {.least = digits, .most = 1024, .step = 32},
-          {.gpu = 256})
-    // Other GPUs may have only 32 KiB of local memory, and need some of it in place of shuffles.
-    .knob("items", "pairs that a work-item moves in a pass", between(1, 16_Mi),
-          [](const Params& p) -> std::size_t {
-            return p.for_cpu() ? 32768 : has_shuffles(p) ? 36 : 8;
-          })
+          usual_group)
+    .knob("items", "pairs that a work-item moves in a pass", between(1, 16_Mi), usual_items)
     // That tile fills a GPU's local memory, and a larger one can overflow PoCL's stack.
     .require("in the GPU's shape, items must be at most 64 and group * items 16384",
              [](const Params& p) {

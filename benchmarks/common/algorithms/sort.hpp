@@ -19,7 +19,7 @@ class Onesweep {
   void operator()(const Pairs& in, const Pairs& out) const;
 
  private:
-  std::size_t group_, tiles_;
+  std::size_t group_, tile_, tiles_;
   Pairs between_;
   Buffer<u32> board_;
   Kernel count_digits_, place_digits_, sort_pass_;
