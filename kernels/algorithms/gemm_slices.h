@@ -5,6 +5,8 @@
 //   BULK_COPY   1: NVIDIA's tensor memory accelerator moves the slices, which matters because the
 //               multiply-adds need all of the register file's bandwidth. 0: the work-items carry
 //               them in registers, or on a CPU copy them at once
+//   UNPACKED    1: there are no panels, and the work-items pick each slice out of A and B, which
+//               spares a small product a launch. B_TRANSPOSED then says how B lies
 #include "gemm_tiles.h"
 #include "nvidia_bulk_copy.h"
 
@@ -26,6 +28,8 @@ typedef struct {
 typedef struct {
   __global const Pack *a, *b;
   uint left;
+  uint n;     // these two only without panels
+  Tile tile;
   Pack a_share[SHARE(A_SLICE)], b_share[SHARE(B_SLICE)];
 } Feed;
 
@@ -74,6 +78,47 @@ FUNCTION bool carries(uint slice, uint i) {
   return slice % GROUP == 0 || i * GROUP + (uint)get_local_id(0) < slice;
 }
 
+FUNCTION void prepare_copies(LOCAL_PTR Slices* slices) {}
+
+#if UNPACKED
+
+// Which pack of a slice a work-item carries as its number i, such that neighbours read neighbours.
+FUNCTION uint own_pack(uint i, uint line, bool rows_along_k) {
+  const uint number = i * GROUP + (uint)get_local_id(0);
+  return rows_along_k ? number % TILE_K * line + number / TILE_K : number;
+}
+
+FUNCTION void pick_share(Pack* share, __global const Pack* matrix, const Feed* feed, uint panel, uint line,
+                         bool rows_along_k) {
+  const uint n = feed->n, first_k = (slice_count(n) - feed->left) * TILE_K;
+  UNROLL for (uint i = 0; i < SHARE(TILE_K * line); ++i) {
+    const uint pack = own_pack(i, line, rows_along_k), k = first_k + pack / line;
+    UNROLL for (uint j = 0; j < PACK; ++j) {
+      const uint across = (panel * line + pack % line) * PACK + j;
+      const size_t at = rows_along_k ? (size_t)across * n + k : (size_t)k * n + across;
+      LANE(REAL, share[i], j) = across < n && k < n ? ((__global const REAL*)matrix)[at] : 0;
+    }
+  }
+}
+
+FUNCTION void place_share(LOCAL_PTR Pack* to, const Pack* share, uint line, bool rows_along_k) {
+  UNROLL for (uint i = 0; i < SHARE(TILE_K * line); ++i) {
+    if (carries(TILE_K * line, i)) to[own_pack(i, line, rows_along_k)] = share[i];
+  }
+}
+
+FUNCTION void start_copy(Feed* feed, LOCAL_PTR Slices* slices, uint side) {
+  pick_share(feed->a_share, feed->a, feed, feed->tile.row, A_LINE, true);
+  pick_share(feed->b_share, feed->b, feed, feed->tile.column, B_LINE, B_TRANSPOSED);
+}
+
+FUNCTION void finish_copy(Feed* feed, LOCAL_PTR Slices* slices, uint side) {
+  place_share(slices->a + side * A_SLICE, feed->a_share, A_LINE, true);
+  place_share(slices->b + side * B_SLICE, feed->b_share, B_LINE, B_TRANSPOSED);
+}
+
+#else
+
 FUNCTION void load_share(Pack* share, __global const Pack* from, uint slice) {
   from += get_local_id(0);
   UNROLL for (uint i = 0; i < SHARE(slice); ++i) {
@@ -88,8 +133,6 @@ FUNCTION void store_share(LOCAL_PTR Pack* to, const Pack* share, uint slice) {
   }
 }
 
-FUNCTION void prepare_copies(LOCAL_PTR Slices* slices) {}
-
 FUNCTION void start_copy(Feed* feed, LOCAL_PTR Slices* slices, uint side) {
   load_share(feed->a_share, feed->a, A_SLICE);
   load_share(feed->b_share, feed->b, B_SLICE);
@@ -101,12 +144,15 @@ FUNCTION void finish_copy(Feed* feed, LOCAL_PTR Slices* slices, uint side) {
 }
 
 #endif
+#endif
 
 FUNCTION void start_feed(Feed* feed, LOCAL_PTR Slices* slices, __global const Pack* a_panels,
                          __global const Pack* b_panels, Tile tile, uint n) {
   feed->left = slice_count(n);
-  feed->a = a_panels + (size_t)tile.row * feed->left * A_SLICE;
-  feed->b = b_panels + (size_t)tile.column * feed->left * B_SLICE;
+  feed->n = n;
+  feed->tile = tile;
+  feed->a = a_panels + (UNPACKED ? 0 : (size_t)tile.row * feed->left * A_SLICE);
+  feed->b = b_panels + (UNPACKED ? 0 : (size_t)tile.column * feed->left * B_SLICE);
   prepare_copies(slices);
   start_copy(feed, slices, 0);
 }
@@ -116,7 +162,6 @@ FUNCTION void start_feed(Feed* feed, LOCAL_PTR Slices* slices, __global const Pa
 FUNCTION void await_slice(Feed* feed, LOCAL_PTR Slices* slices, uint side) {
   finish_copy(feed, slices, side);
   barrier(CLK_LOCAL_MEM_FENCE);
-  feed->a += A_SLICE;
-  feed->b += B_SLICE;
+  if (!UNPACKED) feed->a += A_SLICE, feed->b += B_SLICE;
   if (--feed->left > 0) start_copy(feed, slices, side ^ 1);
 }

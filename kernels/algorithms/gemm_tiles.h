@@ -3,12 +3,14 @@
 //
 //   TILE_M, TILE_N   rows and columns of a tile
 //   ITEM_M, ITEM_N   a work-item keeps ITEM_M by ITEM_N of its sums in registers
+//   TEAMS            so many work-items have sums of the same elements, each from a share of k
 
 // Neighbours pack adjacent elements. RUN makes a whole memory sector where rows run along k.
 #define SPAN 1
 #include "gemm_panels.h"
 
-#define GROUP (TILE_M * TILE_N / (ITEM_M * ITEM_N))
+#define TEAM (TILE_M * TILE_N / (ITEM_M * ITEM_N))
+#define GROUP (TEAMS * TEAM)
 
 // A GPU's work-items read each line together. A CPU runs them in turn, so each gets a strip of its
 // own: a whole line apart, its elements would compete for a few sets of the cache.
@@ -44,19 +46,25 @@ FUNCTION Tile own_tile() {
   return tile;
 }
 
-// Applies a work-item's sums to a row of C. They lie in runs of `run` columns, `stride` apart. All
-// loads come before the stores, or each would wait for the one before.
-FUNCTION void update_row(__global REAL* c, uint n, uint row, uint first_column, uint run,
-                         uint stride, const REAL* sum, REAL alpha, REAL beta) {
-  if (row >= n) return;
-  c += (size_t)row * n + first_column;
-  REAL before[ITEM_N];
+// A work-item's elements of a row of C. They lie in runs of `run` columns, `stride` apart.
+typedef struct {
+  uint row, first_column, run, stride;
+} Comb;
+
+// sum = alpha sum + beta C.
+FUNCTION void merge_row(REAL* sum, __global const REAL* c, uint n, Comb comb, REAL alpha, REAL beta) {
+  c += (size_t)comb.row * n + comb.first_column;
   UNROLL for (uint j = 0; j < ITEM_N; ++j) {
-    const uint at = j / run * stride + j % run;
-    before[j] = first_column + at < n ? c[at] : 0;
+    const uint at = j / comb.run * comb.stride + j % comb.run;
+    sum[j] = alpha * sum[j] + beta * (comb.row < n && comb.first_column + at < n ? c[at] : 0);
   }
+}
+
+FUNCTION void store_row(const REAL* sum, __global REAL* c, uint n, Comb comb) {
+  if (comb.row >= n) return;
+  c += (size_t)comb.row * n + comb.first_column;
   UNROLL for (uint j = 0; j < ITEM_N; ++j) {
-    const uint at = j / run * stride + j % run;
-    if (first_column + at < n) c[at] = alpha * sum[j] + beta * before[j];
+    const uint at = j / comb.run * comb.stride + j % comb.run;
+    if (comb.first_column + at < n) c[at] = sum[j];
   }
 }

@@ -42,31 +42,64 @@ struct Panels {
 /// The parameters of gemm_tiled.cl.
 struct Tiling {
   std::size_t tile_m, tile_n, tile_k, item_m, item_n, unrolled_steps;
+  std::size_t teams = 1;
 };
 
+bool has_accelerator(const Params& p) {
+  const int generation = p.info().compute_capability / 10;
+  return generation == 9 || generation == 10;
+}
+
+std::size_t teams(const Params& p) { return p.knob_or("teams", 1); }
+bool is_packed(const Params& p) { return p.knob_or("packing", 1) == 1; }
 bool copies_in_bulk(const Params& p) { return p.knob_or("copy_path", 2) == 1; }
 
 /// A tiling that is given in part has the same rest at every size, and on every CPU.
 bool is_tiling_given(const Params& p) {
-  return std::ranges::any_of(std::array{"tile_m", "tile_n", "tile_k", "item_m", "item_n", "steps"},
-                             [&](const char* key) { return p.is_given(key); });
+  return std::ranges::any_of(
+      std::array{"tile_m", "tile_n", "tile_k", "item_m", "item_n", "steps", "teams"},
+      [&](const char* key) { return p.is_given(key); });
 }
 
-/// Small tiles waste less of the last wave, and large ones load less. Of these, the one with which
-/// the busiest compute unit ends soonest, at its measured share of the best rate.
-Tiling f32_tiling_for_size(const Params& p) {
-  constexpr Tiling largest{128, 128, 20, 16, 8, 5};
-  constexpr std::array<std::pair<Tiling, double>, 3> smaller{
-      {{{128, 64, 28, 8, 8, 7}, 1}, {{64, 64, 40, 8, 4, 8}, 0.94}, {{32, 64, 48, 4, 4, 8}, 0.8}}};
+/// A tiling, and the share of the multiply-add peak that it reaches over many waves.
+struct Rated {
+  Tiling tiling;
+  double rate;
+};
+
+/// Small tiles waste less of the last wave, and large ones load less. This takes the one with which
+/// the busiest compute unit ends soonest. The last of `choices` is the largest.
+Tiling tiling_for_size(const Params& p, const std::vector<Rated>& choices) {
   const std::size_t n = p.size("n");
-  if (is_tiling_given(p) || n >= 8000) return largest;
-  const auto time = [&](const std::pair<Tiling, double>& candidate) {
-    const auto& [t, rate] = candidate;
-    const std::size_t tiles = ceil_div(n, t.tile_m) * ceil_div(n, t.tile_n);
-    return static_cast<double>(ceil_div(tiles, p.info().compute_units) * t.tile_m * t.tile_n) /
-           rate;
+  if (is_tiling_given(p) || n >= 8000) return choices.back().tiling;
+  const auto time = [&](const Rated& choice) {
+    const Tiling& t = choice.tiling;
+    const std::size_t waves =
+        ceil_div(ceil_div(n, t.tile_m) * ceil_div(n, t.tile_n), p.info().compute_units);
+    constexpr double start_and_end = 0.3;  // of a wave
+    return (static_cast<double>(waves) + start_and_end) * static_cast<double>(t.tile_m * t.tile_n) /
+           choice.rate;
   };
-  return std::ranges::min(smaller, {}, time).first;
+  return std::ranges::min(choices, {}, time).tiling;
+}
+
+/// Slices that need no registers on their way can be deeper, and leave room for more sums.
+Tiling tiling_for_accelerator(const Params& p) {
+  if (p.element_bytes() == 4) {
+    return tiling_for_size(p, {{{16, 32, 64, 4, 4, 8, 4}, 0.555},
+                               {{32, 32, 64, 4, 4, 8, 2}, 0.58},
+                               {{32, 64, 48, 4, 4, 8}, 0.61},
+                               {{64, 64, 40, 8, 8, 5, 2}, 0.74},
+                               {{96, 64, 36, 12, 8, 6, 2}, 0.77},
+                               {{128, 96, 24, 8, 12, 6}, 0.82},
+                               {{128, 128, 20, 16, 8, 5}, 0.83}});
+  }
+  // Across many unrolled steps NVIDIA's assembler reorders doubles, and loses their shared
+  // operands.
+  return tiling_for_size(p, {{{16, 16, 64, 4, 2, 8, 4}, 0.52},
+                             {{32, 32, 40, 4, 4, 5, 2}, 0.66},
+                             {{64, 64, 20, 8, 4, 5}, 0.73},
+                             {{128, 96, 12, 8, 12, 1}, 0.82}});
 }
 
 /// Deep slices spare a CPU its barriers. They give way to a larger tile that the user has chosen.
@@ -77,8 +110,6 @@ std::size_t cpu_depth(const Params& p) {
   return std::clamp<std::size_t>(fitting, 1, p.info().local_bytes < 256_Ki ? 16 : 128);
 }
 
-/// Slices that need no registers on their way can be deeper, and leave room for more sums. Across
-/// unrolled steps NVIDIA's assembler reorders doubles, and loses their shared operands.
 Tiling default_tiling(const Params& p) {
   if (p.for_cpu()) {
     if (has_512_bit_registers(p) && !is_tiling_given(p)) return {64, 128, cpu_depth(p), 8, 16, 8};
@@ -87,44 +118,53 @@ Tiling default_tiling(const Params& p) {
   }
   if (!has_many_registers(p))
     return p.element_bytes() == 4 ? Tiling{128, 128, 8, 8, 8, 8} : Tiling{64, 64, 8, 4, 4, 1};
-  if (p.element_bytes() == 4) {
-    return copies_in_bulk(p) ? f32_tiling_for_size(p) : Tiling{128, 128, 8, 16, 8, 8};
-  }
-  return copies_in_bulk(p) ? Tiling{128, 96, 12, 8, 12, 1} : Tiling{128, 128, 8, 8, 8, 1};
+  if (copies_in_bulk(p)) return tiling_for_accelerator(p);
+  const bool is_f32 = p.element_bytes() == 4;
+  if (!is_packed(p) && !is_tiling_given(p))
+    return is_f32 ? Tiling{16, 32, 64, 4, 4, 8, 4} : Tiling{16, 16, 64, 4, 2, 8, 8};
+  return is_f32 ? Tiling{128, 128, 8, 16, 8, 8} : Tiling{128, 128, 8, 8, 8, 1};
 }
 
 template <class Real>
 Trial tiled(Setup& s) {
   const Problem<Real> problem(s);
   const auto m = problem.state(s);
-  const Panels of_a(s, s.knob("tile_m"));
-  const Panels of_b(s, s.knob("tile_n"));
-  const auto a_panels = s.scratch<Real>({of_a.lines, of_a.width});
-  const auto b_panels = s.scratch<Real>({of_b.lines, of_b.width});
   const std::size_t group =
-      s.knob("tile_m") / s.knob("item_m") * s.knob("tile_n") / s.knob("item_n");
+      s.knob("tile_m") / s.knob("item_m") * s.knob("tile_n") / s.knob("item_n") * teams(s);
   s.needs_group_size(group);
   s.needs_local_memory(bytes_of<Real>(2, s.knob("tile_k"), s.knob("tile_m") + s.knob("tile_n")) +
                        16);
-  const auto& program = s.program("gemm_tiled.cl", {"TILE_M",
-                                                    "TILE_N",
-                                                    "TILE_K",
-                                                    "ITEM_M",
-                                                    "ITEM_N",
-                                                    "STEPS",
-                                                    {"BULK_COPY", copies_in_bulk(s)},
-                                                    {"LANES", s.knob_or("lanes", 1)},
-                                                    {"PACK", pack(s)},
-                                                    {"RUN", sector(s)},
-                                                    {"RESIDENT", sizeof(Real) == 4 ? 2 : 1}});
+  const auto& program =
+      s.program("gemm_tiled.cl", {"TILE_M",
+                                  "TILE_N",
+                                  "TILE_K",
+                                  "ITEM_M",
+                                  "ITEM_N",
+                                  "STEPS",
+                                  {"TEAMS", teams(s)},
+                                  {"BULK_COPY", copies_in_bulk(s)},
+                                  {"UNPACKED", !is_packed(s)},
+                                  {"B_TRANSPOSED", !is_packed(s) && problem.b_transposed},
+                                  {"LANES", s.knob_or("lanes", 1)},
+                                  {"PACK", pack(s)},
+                                  {"RUN", sector(s)},
+                                  {"RESIDENT", sizeof(Real) == 4 && teams(s) == 1 ? 2 : 1}});
+  const Panels of_a(s, s.knob("tile_m"));
+  const Panels of_b(s, s.knob("tile_n"));
+  const Grid grid{{of_b.count, of_a.count, 1}, {group, 1, 1}};
+  const Kernel kernel = program.kernel("gemm");
+  if (!is_packed(s)) {
+    return problem.trial(m.c, [=, n = problem.n] { multiply(kernel, grid, m.c, m.a, m.b, n); });
+  }
+
+  const auto a_panels = s.scratch<Real>({of_a.lines, of_a.width});
+  const auto b_panels = s.scratch<Real>({of_b.lines, of_b.width});
   Grid packing =
       Grid::covering(std::max(of_a.width, of_b.width), ceil_div(of_a.lines, sector(s)), 32, 8)
           .divisible();
   packing.groups[2] = 2;
-  const Grid grid{{of_b.count, of_a.count, 1}, {group, 1, 1}};
   return problem.trial(
-      m.c, [=, n = static_cast<u32>(problem.n), pack_both = program.kernel("pack_both"),
-            kernel = program.kernel("gemm")] {
+      m.c, [=, n = static_cast<u32>(problem.n), pack_both = program.kernel("pack_both")] {
         pack_both(packing, a_panels, b_panels, m.a, m.b, n, u32{problem.b_transposed});
         multiply(kernel, grid, m.c, a_panels, b_panels, n);
       });
@@ -151,10 +191,13 @@ Trial blocked(Setup& s) {
       });
 }
 
-std::size_t usual_copy_path(const Params& p) {
-  const int generation = p.info().compute_capability / 10;
-  return generation == 9 || generation == 10 ? 1 : 0;
+std::size_t usual_packing(const Params& p) {
+  if (p.for_cpu()) return 0;
+  const bool is_small = p.size("n") <= (p.element_bytes() == 4 ? 352 : 176);
+  return has_accelerator(p) && is_small && !p.is_given("copy_path") ? 2 : 1;
 }
+
+std::size_t usual_copy_path(const Params& p) { return has_accelerator(p) && is_packed(p) ? 1 : 0; }
 
 template <std::size_t Tiling::*field>
 std::size_t by_default(const Params& p) {
@@ -173,6 +216,8 @@ ASSAY_WORKLOAD("gemm/tiled", tiled, f32, f64)
     .describe("Multiplies two matrices in tiles that pass through local memory, as suits a GPU.")
     .axis("n", order({512}, {8192}))
     .axis("b", layout_of_b())
+    .knob("packing", "1 copies A and B into panels first, 2 reads them as they are", one_of({1, 2}),
+          usual_packing)
     .knob("copy_path", "what moves slices: 1 the tensor memory accelerator, 2 the work-items",
           one_of({1, 2}), usual_copy_path)
     .knob("tile_m", "rows of C for a group", multiples_of(8, 1024), by_default<&Tiling::tile_m>)
@@ -183,6 +228,9 @@ ASSAY_WORKLOAD("gemm/tiled", tiled, f32, f64)
           by_default<&Tiling::item_n>)
     .knob("steps", "steps of a slice that are unrolled", between(1, 64),
           by_default<&Tiling::unrolled_steps>)
+    .knob("teams", "work-items that share an element of C, and split each slice",
+          powers_of_two(1, 8),
+          [](const Params& p) { return p.for_cpu() ? 0 : default_tiling(p).teams; })
     .knob("lanes", "sums in one SIMD register", powers_of_two(1, 16),
           [](const Params& p) {
             return p.for_cpu() ? std::gcd(p.knob("item_n"), simd_bytes(p) / p.element_bytes()) : 0;
@@ -200,6 +248,11 @@ ASSAY_WORKLOAD("gemm/tiled", tiled, f32, f64)
              [](const Params& p) {
                return p.knob("tile_m") % (4 * p.knob("item_m")) == 0 &&
                       p.knob("tile_n") % (8 * p.knob("item_n")) == 0;
+             })
+    .require("teams must divide tile_k, and several need two slices to be as large as a tile",
+             [](const Params& p) {
+               const std::size_t m = p.knob("tile_m"), n = p.knob("tile_n"), k = p.knob("tile_k");
+               return k % teams(p) == 0 && (teams(p) == 1 || 2 * k * (m + n) >= m * n);
              })
     // The sums must fit in a GPU's registers, and on a CPU a whole group's lie on one stack.
     .product_at_most({"item_m", "item_n"}, 256)
