@@ -15,10 +15,10 @@ FUNCTION void add_block_product(Sum sums[4], const Word* a, const Word* b) {
 }
 
 // The slices are the swizzled rows of A, and of the transpose of B, for the whole tile.
-FUNCTION void multiply_slice(Sum sums[2 * PAIRS], LOCAL_PTR const uchar* a_slice,
+FUNCTION void multiply_slice(Sum sums[2 * PAIRS], Corner patch, LOCAL_PTR const uchar* a_slice,
                              LOCAL_PTR const uchar* b_slice) {
-  a_slice += corner_of_patch().row * SLICE_BYTES;
-  b_slice += corner_of_patch().column * SLICE_BYTES;
+  a_slice += patch.row * SLICE_BYTES;
+  b_slice += patch.column * SLICE_BYTES;
   UNROLL for (uint step = 0; step < SLICE_BYTES / STEP_BYTES; ++step) {
     Word a[BLOCKS_DOWN][2 * WORDS], b[WORDS];
     UNROLL for (uint i = 0; i < BLOCKS_DOWN; ++i) load_a(a[i], a_slice + 16 * i * SLICE_BYTES, step, SLICE_BYTES);

@@ -1,13 +1,13 @@
 // C = A B + beta C on the tensor cores of compute capability 8.0 and later, by mma.sync. A group takes
 // one tile, and the next slice of k arrives in local memory while this one is multiplied.
 //
-//   OPERANDS, BITS     the type of A and B, and an unsigned one of that size
+//   OPERANDS           the type of A and B
 //   TILE_M, TILE_N     rows and columns of C for a group
 //   PATCH_M, PATCH_N   those for a warp
-//   BAND, EVEN_N       as in gemm_sums.h
+//
+// gemm_sums.h has the other parameters.
 #define SLICE_BYTES 64
 #include "gemm_mma.h"
-#include "gemm_operands.h"
 #include "nvidia_async_copy.h"
 
 #define GROUP (32 * WARPS)
@@ -38,7 +38,7 @@ FUNCTION void start_slice(LOCAL_PTR Slice* slice, Operand a, Operand b, Corner t
   start_copy(slice->b, b, tile.column, TILE_N, depth);
 }
 
-// Rows of both operands have `pitch` bytes.
+// Both operands are as gemm_operands.cl makes them, with rows of `pitch` bytes.
 KERNEL_FOR(GROUP, 1, 2)
 void gemm(__global Sum* restrict c, __global const uchar* restrict a_rows,
           __global const uchar* restrict b_rows, uint m, uint n, uint pitch, Sum beta) {
@@ -46,6 +46,7 @@ void gemm(__global Sum* restrict c, __global const uchar* restrict a_rows,
   const Operand a = {a_rows, m, pitch}, b = {b_rows, n, pitch};
   const Corner tile = corner_of_tile(get_group_id(0), (m + TILE_M - 1) / TILE_M, (n + TILE_N - 1) / TILE_N);
   const Patch patch = patch_of(c, m, n, tile);
+  const Corner within = corner_of_patch();
   start_slice(slices, a, b, tile, 0);
 
   Sum sums[2 * PAIRS] = {0};
@@ -54,7 +55,7 @@ void gemm(__global Sum* restrict c, __global const uchar* restrict a_rows,
     finish_chunk_copies();
     barrier(CLK_LOCAL_MEM_FENCE);
     if (depth + SLICE_BYTES < pitch) start_slice(slices + (side ^ 1), a, b, tile, depth + SLICE_BYTES);
-    multiply_slice(sums, slices[side].a, slices[side].b);
+    multiply_slice(sums, within, slices[side].a, slices[side].b);
   }
-  store_patch(patch, sums);
+  store_patch(patch, sums, 0);
 }

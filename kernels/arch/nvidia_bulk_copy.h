@@ -8,6 +8,13 @@ typedef ulong BulkSignal;
 
 #if COMPUTE_CAPABILITY >= 90
 
+// True in one lane of a warp that calls it together. The compiler then knows that a copy is started once.
+FUNCTION bool is_elected() {
+  uint elected;
+  asm volatile("{ .reg .pred one; elect.sync _|one, 0xffffffff; selp.u32 %0, 1, 0, one; }" : "=r"(elected));
+  return elected != 0;
+}
+
 // A phase ends after this many arrivals. One work-item calls this, and a barrier must follow.
 FUNCTION void bulk_init(LOCAL_PTR BulkSignal* signal, uint arrivals) {
   asm volatile("mbarrier.init.shared.b64 [%0], %1; fence.proxy.async.shared::cta;"
@@ -16,6 +23,16 @@ FUNCTION void bulk_init(LOCAL_PTR BulkSignal* signal, uint arrivals) {
                : "memory");
 }
 
+// The same for `count` signals, at less cost.
+FUNCTION void bulk_init_all(LOCAL_PTR BulkSignal* signals, uint count, uint arrivals) {
+  UNROLL for (uint i = 0; i + 1 < count; ++i) {
+    asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(LOCAL_ADDRESS(signals + i)), "r"(arrivals) : "memory");
+  }
+  bulk_init(signals + count - 1, arrivals);
+}
+
+// This can overtake the work-item's reads of local memory. Before it lets a copy overwrite what they
+// read, their values must have been used in an earlier turn of a loop, or a proxy fence must follow them.
 FUNCTION void bulk_arrive(LOCAL_PTR BulkSignal* signal) {
   asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(LOCAL_ADDRESS(signal)) : "memory");
 }

@@ -21,6 +21,11 @@ FUNCTION void count_after_writes(__global uint* counter) {
   asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
 }
 
+// Adds 1, and returns to 0 in place of reaching `period`.
+FUNCTION void count_around(__global uint* counter, uint period) {
+  asm volatile("red.relaxed.gpu.global.inc.u32 [%0], %1;" ::"l"(counter), "r"(period - 1) : "memory");
+}
+
 FUNCTION void await_count(__global const uint* counter, uint count) {
   uint seen;
   do {

@@ -28,6 +28,7 @@
 #if OPERANDS == F64
 typedef double Sum;
 #define SUM_REGISTER "+d"
+#define SUM_TYPE ".f64"
 #elif OPERANDS == I8
 typedef int Sum;
 #define SUM_REGISTER "+r"
@@ -43,6 +44,15 @@ typedef float Sum;
 
 #define FOUR_SUMS(sums, i) \
   SUM_REGISTER(sums[i]), SUM_REGISTER(sums[i + 1]), SUM_REGISTER(sums[i + 2]), SUM_REGISTER(sums[i + 3])
+
+// An atomic addition, for which nothing waits. The compiler would branch around it for a condition.
+FUNCTION void add_atomically(__global Sum* to, Sum value, bool is_wanted) {
+  asm volatile("{ .reg .pred wanted; setp.ne.u32 wanted, %2, 0;"
+               "  @wanted red.relaxed.gpu.global.add" SUM_TYPE " [%1], %0; }"
+               : SUM_REGISTER(value)
+               : "l"(to), "r"((uint)is_wanted)
+               : "memory");
+}
 
 // A warp's sums come in blocks of 16 by 8, `across` blocks to a row of them. Lane 4g + t holds two
 // pairs of each block: columns 2t and 2t + 1 of row g, and the same of row g + 8.

@@ -13,6 +13,10 @@ FUNCTION uint shuffle_word(uint word, uint source) {
   return word;
 }
 
+// The same word, which the compiler then keeps in a register. It would else work it out again in
+// every turn of a loop.
+FUNCTION uint pinned(uint word) { return shuffle_word(word, (uint)get_local_id(0)); }
+
 // A bit for each lane whose `flag` is zero if this one's is, and not zero if this one's is not.
 FUNCTION uint lanes_that_agree(uint flag) {
   uint lanes;

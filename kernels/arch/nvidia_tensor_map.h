@@ -34,6 +34,22 @@ FUNCTION void describe_matrix(__global TensorMap* map, __global const void* matr
                : "memory");
 }
 
+// Makes that a matrix of 32-bit numbers, to which boxes can be added. A place in one of its rows then
+// counts numbers, and not bytes.
+FUNCTION void describe_numbers(__global TensorMap* map, uint columns, bool are_floats) {
+  if (are_floats) {
+    asm volatile(SM_90A(SET_FIELD("elemtype", "b32 [%0], 7")) ::"l"(map) : "memory");
+  } else {
+    asm volatile(SM_90A(SET_FIELD("elemtype", "b32 [%0], 3")) ::"l"(map) : "memory");
+  }
+  asm volatile(SM_90A(SET_FIELD("global_dim", "b32 [%0], 0, %1")
+                      SET_FIELD("box_dim", "b32 [%0], 0, %2")
+                      "fence.proxy.tensormap::generic.release.gpu;")
+               :
+               : "l"(map), "r"(columns), "r"(BOX_ROW_BYTES / 4)
+               : "memory");
+}
+
 // Comes before a work-item's first use of a map.
 FUNCTION void acquire_map(__global const TensorMap* map) {
   asm volatile(SM_90A("fence.proxy.tensormap::generic.acquire.gpu [%0], 128;") ::"l"(map) : "memory");
@@ -48,11 +64,25 @@ FUNCTION void load_box(LOCAL_PTR void* to, __global const TensorMap* map, uint r
                : "memory");
 }
 
+// Starts bringing a box into the last-level cache.
+FUNCTION void prefetch_box(__global const TensorMap* map, uint row, uint byte) {
+  asm volatile(SM_90A("cp.async.bulk.prefetch.tensor.2d.L2.global [%0, {%1, %2}];") ::"l"(map), "r"(byte), "r"(row));
+}
+
 FUNCTION void store_box(__global const TensorMap* map, uint row, uint byte, LOCAL_PTR const void* from) {
   asm volatile(SM_90A("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];"
                       "cp.async.bulk.commit_group;")
                :
                : "l"(map), "r"(byte), "r"(row), "r"(LOCAL_ADDRESS(from))
+               : "memory");
+}
+
+// A store that adds atomically, to a matrix of numbers.
+FUNCTION void add_box(__global const TensorMap* map, uint row, uint column, LOCAL_PTR const void* from) {
+  asm volatile(SM_90A("cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.bulk_group [%0, {%1, %2}], [%3];"
+                      "cp.async.bulk.commit_group;")
+               :
+               : "l"(map), "r"(column), "r"(row), "r"(LOCAL_ADDRESS(from))
                : "memory");
 }
 

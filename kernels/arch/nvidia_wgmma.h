@@ -1,6 +1,6 @@
 // wgmma, by which a warpgroup of compute capability 9.0 multiplies straight from local memory.
 //
-//   WGMMA_N   columns of one instruction: 64, 128 or 256
+//   WGMMA_N   columns of one instruction: a multiple of 16, up to 256
 //
 // It has 64 rows, of which each warp keeps 16. A and the transpose of B are swizzled rows of 128 bytes.
 #include "nvidia_matrix_types.h"
@@ -9,21 +9,39 @@
 #define WGMMA_SUMS (WGMMA_N / 2)
 #define WGMMA_ROW_BYTES 128
 
-#define NUMBERS_64 \
-  "%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18" \
-  ",%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34"
-#define NUMBERS_128 NUMBERS_64 \
-  ",%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,%48,%49,%50" \
-  ",%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63,%64,%65,%66"
-#define NUMBERS_256 NUMBERS_128 \
-  ",%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79,%80,%81,%82" \
-  ",%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95,%96,%97,%98" \
-  ",%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111,%112,%113,%114" \
-  ",%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127,%128,%129,%130"
-#define SIXTEEN_SUMS(s, i) FOUR_SUMS(s, i), FOUR_SUMS(s, i + 4), FOUR_SUMS(s, i + 8), FOUR_SUMS(s, i + 12)
-#define SUMS_64(s, i) SIXTEEN_SUMS(s, i), SIXTEEN_SUMS(s, i + 16)
-#define SUMS_128(s, i) SUMS_64(s, i), SUMS_64(s, i + 32)
-#define SUMS_256(s, i) SUMS_128(s, i), SUMS_128(s, i + 64)
+// The operands that hold the sums, by number and by name.
+#define NUMBERS_16 "%3,%4,%5,%6,%7,%8,%9,%10"
+#define NUMBERS_32 NUMBERS_16 ",%11,%12,%13,%14,%15,%16,%17,%18"
+#define NUMBERS_48 NUMBERS_32 ",%19,%20,%21,%22,%23,%24,%25,%26"
+#define NUMBERS_64 NUMBERS_48 ",%27,%28,%29,%30,%31,%32,%33,%34"
+#define NUMBERS_80 NUMBERS_64 ",%35,%36,%37,%38,%39,%40,%41,%42"
+#define NUMBERS_96 NUMBERS_80 ",%43,%44,%45,%46,%47,%48,%49,%50"
+#define NUMBERS_112 NUMBERS_96 ",%51,%52,%53,%54,%55,%56,%57,%58"
+#define NUMBERS_128 NUMBERS_112 ",%59,%60,%61,%62,%63,%64,%65,%66"
+#define NUMBERS_144 NUMBERS_128 ",%67,%68,%69,%70,%71,%72,%73,%74"
+#define NUMBERS_160 NUMBERS_144 ",%75,%76,%77,%78,%79,%80,%81,%82"
+#define NUMBERS_176 NUMBERS_160 ",%83,%84,%85,%86,%87,%88,%89,%90"
+#define NUMBERS_192 NUMBERS_176 ",%91,%92,%93,%94,%95,%96,%97,%98"
+#define NUMBERS_208 NUMBERS_192 ",%99,%100,%101,%102,%103,%104,%105,%106"
+#define NUMBERS_224 NUMBERS_208 ",%107,%108,%109,%110,%111,%112,%113,%114"
+#define NUMBERS_240 NUMBERS_224 ",%115,%116,%117,%118,%119,%120,%121,%122"
+#define NUMBERS_256 NUMBERS_240 ",%123,%124,%125,%126,%127,%128,%129,%130"
+#define SUMS_16(s, i) FOUR_SUMS(s, i), FOUR_SUMS(s, i + 4)
+#define SUMS_32(s, i) SUMS_16(s, i), SUMS_16(s, i + 8)
+#define SUMS_48(s, i) SUMS_32(s, i), SUMS_16(s, i + 16)
+#define SUMS_64(s, i) SUMS_48(s, i), SUMS_16(s, i + 24)
+#define SUMS_80(s, i) SUMS_64(s, i), SUMS_16(s, i + 32)
+#define SUMS_96(s, i) SUMS_80(s, i), SUMS_16(s, i + 40)
+#define SUMS_112(s, i) SUMS_96(s, i), SUMS_16(s, i + 48)
+#define SUMS_128(s, i) SUMS_112(s, i), SUMS_16(s, i + 56)
+#define SUMS_144(s, i) SUMS_128(s, i), SUMS_16(s, i + 64)
+#define SUMS_160(s, i) SUMS_144(s, i), SUMS_16(s, i + 72)
+#define SUMS_176(s, i) SUMS_160(s, i), SUMS_16(s, i + 80)
+#define SUMS_192(s, i) SUMS_176(s, i), SUMS_16(s, i + 88)
+#define SUMS_208(s, i) SUMS_192(s, i), SUMS_16(s, i + 96)
+#define SUMS_224(s, i) SUMS_208(s, i), SUMS_16(s, i + 104)
+#define SUMS_240(s, i) SUMS_224(s, i), SUMS_16(s, i + 112)
+#define SUMS_256(s, i) SUMS_240(s, i), SUMS_16(s, i + 120)
 #define ALL_SUMS(sums) PASTE(SUMS_, WGMMA_N)(sums, 0)
 
 // Neither operand is negated or transposed. Each type is asked only what it can do.
@@ -66,3 +84,10 @@ FUNCTION void await_products(Sum sums[WGMMA_SUMS]) {
                :
                : "memory");
 }
+
+// For products that overlap: `end_product` follows each, and a wait leaves the last few under way.
+FUNCTION void end_product() { asm volatile(SM_90A("wgmma.commit_group.sync.aligned;") ::: "memory"); }
+#define AWAIT_PRODUCTS_BUT(last) asm volatile(SM_90A("wgmma.wait_group.sync.aligned " #last ";") ::: "memory")
+
+// Keeps the compiler from using these sums before the wait that it follows.
+FUNCTION void take_over(Sum sums[WGMMA_SUMS]) { asm volatile("" : ALL_SUMS(sums) : : "memory"); }

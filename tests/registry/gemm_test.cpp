@@ -28,6 +28,22 @@ TEST_P(Gemm, TiledIsRightInOtherTilingsAndRefusesUnevenOnes) {
   EXPECT_THAT(prepare, ThrowsMessage<UsageError>(HasSubstr("tile_n of 8 x item_n")));
 }
 
+TEST_P(Gemm, TiledIsRightInTeamsWithAndWithoutPanels) {
+  const Case selected = find_case(*device, "/gemm/tiled/f32/n:77/b:transposed", {{"n", {"77"}}});
+  Tuning tuning{.for_cpu = false,
+                .overrides = {{"tile_m", 16},
+                              {"item_m", 4},
+                              {"tile_n", 32},
+                              {"item_n", 4},
+                              {"tile_k", 12},
+                              {"teams", 4}}};
+  for (const std::uint64_t packing : {1, 2}) {
+    tuning.overrides["packing"] = packing;
+    EXPECT_NO_THROW(run_and_check(*device, prepare_case(*device, selected, tuning)))
+        << "packing=" << packing;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Backends, Gemm, testing::Values("opencl", "cuda"),
                          [](const auto& backend) { return backend.param; });
 
@@ -36,9 +52,11 @@ TEST(GemmKnobs, TheTilingFollowsTheCardAndTheCopyPath) {
   DeviceInfo older = h100_info();
   older.compute_capability = 80;
   const Case tiled = find_case(h100, "gemm/tiled/f32", {{"n", {"8192"}}});
-  EXPECT_EQ(tiled.params(h100.info()).knobs_text(),
-            "copy_path=1 item_m=16 item_n=8 steps=5 tile_k=20 tile_m=128 tile_n=128");
-  const std::string by_work_items = "item_m=16 item_n=8 steps=8 tile_k=8 tile_m=128 tile_n=128";
+  EXPECT_EQ(
+      tiled.params(h100.info()).knobs_text(),
+      "copy_path=1 item_m=16 item_n=8 packing=1 steps=5 teams=1 tile_k=20 tile_m=128 tile_n=128");
+  const std::string by_work_items =
+      "item_m=16 item_n=8 packing=1 steps=8 teams=1 tile_k=8 tile_m=128 tile_n=128";
   EXPECT_EQ(tiled.params(older).knobs_text(), by_work_items);
   EXPECT_EQ(tiled.params(h100.info(), {.overrides = {{"copy_path", 2}}}).knobs_text(),
             "copy_path=2 " + by_work_items);
@@ -51,10 +69,39 @@ TEST(GemmKnobs, TilesShrinkWithTheSizeUnlessOneKnobIsGiven) {
     const Params p = tiled.params(h100.info(), {.overrides = given});
     return std::pair<int, int>(p.knob("tile_m"), p.knob("tile_n"));
   };
-  EXPECT_EQ(tile("700"), std::pair(64, 64));
-  EXPECT_EQ(tile("1100"), std::pair(32, 64));
-  EXPECT_EQ(tile("4096"), std::pair(128, 64));
+  EXPECT_EQ(tile("100"), std::pair(16, 32));
+  EXPECT_EQ(tile("1000"), std::pair(64, 64));
+  EXPECT_EQ(tile("2048"), std::pair(128, 128));
   EXPECT_EQ(tile("700", {{"item_n", 16}}), std::pair(128, 128));
+}
+
+KnobValues plan_for(const char* type, const char* m, const char* n, const char* k,
+                    const KnobValues& given = {}) {
+  NullDevice h100;
+  const std::string filter = std::string("gemm/tensor/") + type + "/.*transposed";
+  return find_case(h100, filter, {{"m", {m}}, {"n", {n}}, {"k", {k}}})
+      .params(h100.info(), {.overrides = given})
+      .knobs();
+}
+
+TEST(GemmPlan, FollowsTheShape) {
+  const KnobValues large = plan_for("bf16", "8192", "8192", "8192");
+  EXPECT_EQ(large.at("tile_rows") * large.at("tile_columns"), 128 * 256);
+  const KnobValues small = plan_for("bf16", "256", "256", "256");
+  EXPECT_LE(small.at("tile_rows") * small.at("tile_columns"), 64 * 32);
+  EXPECT_EQ(small.at("splits"), 1);
+  EXPECT_GE(plan_for("bf16", "256", "256", "65536").at("splits"), 8);
+  EXPECT_EQ(plan_for("bf16", "272", "24576", "8192").at("orientation"), 2);
+  EXPECT_EQ(plan_for("f64", "8", "8192", "8192").at("tile_rows"), 16);
+  // A thin product would spend most of its time on a padded copy of B.
+  EXPECT_EQ(plan_for("f64", "8", "8192", "8191").at("feed"), 2);
+  EXPECT_EQ(plan_for("tf32", "8192", "8192", "8191").at("feed"), 1);
+}
+
+TEST(GemmPlan, IsCompletedAroundGivenKnobsOrRefused) {
+  EXPECT_EQ(plan_for("f64", "8", "8192", "8192", {{"tile_columns", 48}}).at("tile_rows"), 128);
+  const auto too_wide = [] { plan_for("f8", "64", "64", "64", {{"tile_columns", 176}}); };
+  EXPECT_THAT(too_wide, ThrowsMessage<UsageError>(HasSubstr("only multiples of 32")));
 }
 
 TEST(GemmKnobs, ATilingBeyondTheDeviceIsSkipped) {
@@ -93,6 +140,29 @@ TEST(Checks, GemmNoticesOneSmallErrorAnywhere) {
   c[12'345] += 0.002F;  // a hundredth of one typical product
   EXPECT_THAT([&] { problem.check(uploaded_buffer(device, c)); },
               ThrowsMessage<WrongAnswer>(HasSubstr("c[12345]")));
+}
+
+// The least that a split tile can lose, in a shape whose depth makes the tolerance wide.
+// tolerance.
+TEST(Checks, GemmNoticesOneTileThatLacksOneSlice) {
+  Device& device = *default_device("opencl");
+  const AxisValues shape{{"m", {"20"}}, {"n", {"80"}}, {"k", {"65536"}}};
+  const auto problem = gemm::tensor_problem<float>(
+      find_case(device, "gemm/tensor/bf16", shape).params(device.info()));
+  const std::size_t n = problem.n, k = problem.k;
+  const auto a = problem.a_at.run(0, problem.m * k), b = problem.b_at.run(0, n * k);
+  const auto c_without = [&](std::size_t depths) {
+    return uploaded_buffer(device, tabulate(problem.m * n, [&](std::size_t i) {
+                             const bool is_in_last_tile = i / n >= 16 && i % n >= 64;
+                             double sum = -problem.c_at(i);
+                             for (std::size_t depth = is_in_last_tile ? depths : 0; depth < k;
+                                  ++depth)
+                               sum += a[i / n * k + depth] * b[i % n * k + depth];
+                             return static_cast<float>(sum);
+                           }));
+  };
+  EXPECT_NO_THROW(problem.check(c_without(0)));
+  EXPECT_THROW(problem.check(c_without(64)), WrongAnswer);
 }
 
 }  // namespace assay::test::gemm_tests

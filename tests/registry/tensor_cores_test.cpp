@@ -46,6 +46,27 @@ TEST_P(TensorCores, AreRightOnBothPathsInShapesThatNothingDivides) {
   }
 }
 
+TEST_P(TensorCores, AreRightWhenTilesAreSplitGatheredOrTransposed) {
+  if (device->info().compute_capability != 90) GTEST_SKIP() << "needs compute capability 9.0";
+  // 135 tiles or more, so that there are whole ones too. Three products reuse the gates.
+  const auto expect_right = [&](const std::string& type, const char* n, const char* k,
+                                const char* b, KnobValues knobs) {
+    knobs.insert({{"tile_rows", 64}, {"tile_columns", 96}, {"splits", 3}});
+    const AxisValues shape{{"m", {"900"}}, {"n", {n}}, {"k", {k}}, {"b", {b}}, {"products", {"3"}}};
+    EXPECT_NO_THROW(run_and_check(
+        *device, prepare_case(*device, "gemm/tensor/" + type, shape, {.overrides = knobs})))
+        << type << " n=" << n << " k=" << k << " b=" << b << " " << text_of(knobs);
+  };
+  expect_right("bf16", "801", "1002", "transposed", {{"feed", 2}, {"orientation", 2}});
+  expect_right("f16", "803", "1001", "transposed", {{"orientation", 1}, {"tile_columns", 48}});
+  expect_right("f8", "800", "1008", "transposed", {{"feed", 1}, {"orientation", 2}});
+  expect_right("i8", "800", "1008", "transposed",
+               {{"feed", 1}, {"orientation", 1}, {"tile_rows", 192}});
+  expect_right("f64", "801", "301", "plain", {{"feed", 2}});
+  expect_right("f64", "801", "300", "plain", {{"feed", 1}});
+  expect_right("f64", "802", "302", "plain", {{"feed", 1}});
+}
+
 INSTANTIATE_TEST_SUITE_P(Backends, TensorCores, testing::Values("opencl", "cuda"),
                          [](const auto& backend) { return backend.param; });
 

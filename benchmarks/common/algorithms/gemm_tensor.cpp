@@ -1,33 +1,49 @@
 // Dense matrix multiplication on NVIDIA's tensor cores, by the project's own kernels.
-#include "benchmarks/common/algorithms/gemm.hpp"
+#include "benchmarks/common/algorithms/gemm_plan.hpp"
 #include "benchmarks/common/tensor_cores.hpp"
 
 namespace assay::gemm::tensor {
 
-constexpr std::size_t tile_m = 128;
-
-/// Both operands as gemm_operands.h wants them. One that is not like that is copied in each run.
+/// Both operands as gemm_operands.cl wants them. One that is not like that is copied in each run.
 class Operands {
  public:
+  /// As they are.
   template <class Sum>
-  Operands(Setup& s, const Problem<Sum>& problem, const Matrices<Sum, u8>& given,
-           const Program& program)
-      : pitch(static_cast<u32>(round_up(problem.k * problem.operand_bytes, 16))),
-        a(given.a),
-        b(given.b) {
+  Operands(const Problem<Sum>& problem, const Matrices<Sum, u8>& given)
+      : pitch(static_cast<u32>(problem.k * problem.operand_bytes)), a(given.a), b(given.b) {}
+
+  template <class Sum>
+  void align(Setup& s, const Problem<Sum>& problem) {
+    const bool pads = pitch % 16 != 0;
+    if (!pads && problem.b_transposed) return;
+    const auto bits = [](std::size_t bytes) {
+      return std::array{"uchar", "ushort", "uint", "ulong"}.at(std::countr_zero(bytes));
+    };
+    const auto& program = s.program("gemm_operands.cl", {{"BITS", bits(problem.operand_bytes)},
+                                                         {"WORD_BITS", bits(sizeof(Sum))}});
+    if (pads) pitch = static_cast<u32>(round_up(pitch, slice_bytes));
+    const auto m = static_cast<u32>(problem.m);
+    const auto n = static_cast<u32>(problem.n);
     const auto k = static_cast<u32>(problem.k);
     const auto padded_k = static_cast<u32>(pitch / problem.operand_bytes);
-    const auto copied = [&](const Buffer<u8>& matrix, std::size_t rows, const char* how) {
-      auto copy = s.scratch<u8>({rows, pitch});
-      const Grid squares{{ceil_div(padded_k, 64), ceil_div(rows, 64), 1}, {64, 4, 1}};
-      copies_.emplace_back([=, kernel = program.kernel(how)] {
-        kernel(squares, copy, matrix, static_cast<u32>(rows), k, padded_k);
-      });
-      return copy;
+    const auto squares = [](std::size_t across, std::size_t down) {
+      return Grid{{ceil_div(across, 64), down, 1}, {64, 4, 1}};
     };
-    if (padded_k != k) a = copied(given.a, problem.m, "pad");
-    if (padded_k != k || !problem.b_transposed)
-      b = copied(given.b, problem.n, problem.b_transposed ? "pad" : "transpose");
+    const Buffer<u8> given_a = std::exchange(a, pads ? s.scratch<u8>({m, pitch}) : a);
+    const Buffer<u8> given_b =
+        std::exchange(b, pads || !problem.b_transposed ? s.scratch<u8>({n, pitch}) : b);
+    if (pads) {
+      const Grid grid = squares(pitch / sizeof(Sum),
+                                ceil_div(m, 64) + (problem.b_transposed ? ceil_div(n, 64) : 0));
+      copies_.emplace_back([=, a = a, b = b, pad = program.kernel("pad")] {
+        pad(grid, a, b, given_a, given_b, m, n, k, padded_k);
+      });
+    }
+    if (!problem.b_transposed) {
+      copies_.emplace_back([=, b = b, transpose = program.kernel("transpose")] {
+        transpose(squares(padded_k, ceil_div(n, 64)), b, given_b, n, k, padded_k);
+      });
+    }
   }
 
   void arrange() const {
@@ -42,34 +58,34 @@ class Operands {
 };
 
 struct Tiling {
-  std::size_t tile_n, patch_m, patch_n;
+  std::size_t warps() const { return tile_m / patch_m * tile_n / patch_n; }
+
+  std::size_t tile_m, tile_n, patch_m, patch_n;
+  bool transposes = false;
 };
 
 Defines parameters(const Params& p, const Tiling& t, Defines defines = {}) {
-  const tensor_cores::Type& type = tensor_cores::type_of(p);
-  constexpr std::array unsigned_types{"uchar", "ushort", "uint", "ulong"};
-  defines.insert(defines.end(), {{"OPERANDS", type.macro},
-                                 {"BITS", unsigned_types.at(std::countr_zero(type.bytes))},
-                                 {"TILE_M", tile_m},
+  defines.insert(defines.end(), {{"OPERANDS", tensor_cores::type_of(p).macro},
+                                 {"TILE_M", t.tile_m},
                                  {"TILE_N", t.tile_n},
                                  {"PATCH_M", t.patch_m},
                                  {"PATCH_N", t.patch_n},
-                                 {"EVEN_N", p.size("n") % 2 == 0},
+                                 {"C_TRANSPOSED", t.transposes},
+                                 {"ALIGNED_PAIRS", !t.transposes && p.size("n") % 2 == 0},
                                  "BAND"});
   return defines;
 }
 
-bool is_f64(const Params& p) { return tensor_cores::type_of(p).unit == Limit::tensor_f64; }
-
 template <class Sum>
 Trial by_mma(Setup& s) {
   const auto problem = tensor_problem<Sum>(s);
-  const Tiling t = is_f64(s) ? Tiling{64, 64, 32} : Tiling{128, 64, 64};
+  const Tiling t = is_f64(s) ? Tiling{128, 64, 64, 32} : Tiling{128, 128, 64, 64};
   const auto given = problem.state_narrow(s);
   const auto& program = s.program("gemm_tensor.cl", parameters(s, t));
-  const Operands operands(s, problem, given, program);
-  const auto grid = Grid::of_groups(ceil_div(problem.m, tile_m) * ceil_div(problem.n, t.tile_n),
-                                    32 * tile_m / t.patch_m * t.tile_n / t.patch_n);
+  Operands operands(problem, given);
+  operands.align(s, problem);
+  const auto grid = Grid::of_groups(ceil_div(problem.m, t.tile_m) * ceil_div(problem.n, t.tile_n),
+                                    32 * t.warps());
   return problem.trial(given.c, [=, kernel = program.kernel("gemm")] {
     operands.arrange();
     kernel(grid, given.c, operands.a, operands.b, static_cast<u32>(problem.m),
@@ -77,28 +93,51 @@ Trial by_mma(Setup& s) {
   });
 }
 
+/// wgmma gives each warp 16 whole rows. In f64, eight warps share the tile, or four a small one.
+Tiling tiling_of(const Params& p, const Plan& plan) {
+  if (!is_f64(p)) return {plan.rows, plan.columns, 16, plan.columns, plan.transposes};
+  const std::size_t patch_m = plan.rows >= 64 ? 32 : 16;
+  const std::size_t elements = plan.rows * plan.columns;
+  return {plan.rows, plan.columns, patch_m, elements / patch_m / (elements <= 1024 ? 4 : 8)};
+}
+
 template <class Sum>
 Trial by_sm90a(Setup& s) {
   const auto problem = tensor_problem<Sum>(s);
-  const std::size_t tile_n = s.knob("tile_columns");
-  const Tiling t = is_f64(s) ? Tiling{tile_n, 32, tile_n / 2} : Tiling{tile_n, 16, tile_n};
-  const bool stores_boxes = !is_f64(s) && problem.n % 4 == 0;
-  // Of the 227 KiB of a compute unit, 32 are for C on its way out.
-  const std::size_t stages = 192_Ki / ((tile_m + tile_n) * 128);
+  const Plan plan = Plan::of(s);
+  const Division d(Task(s), plan);
+  const Tiling t = tiling_of(s, plan);
+  const bool has_outboxes = !is_f64(s) && !t.transposes && t.tile_n >= 32;
+  // A compute unit has 227 KiB. C needs some on its way out, and gathered operands pass through the
+  // rest.
+  const std::size_t room =
+      226_Ki - (has_outboxes ? t.warps() : 1) * 4_Ki - (plan.gathers ? 48_Ki : 0);
+  const std::size_t stages =
+      std::min<std::size_t>(room / ((t.tile_m + t.tile_n) * slice_bytes), 12);
   const auto& program =
       s.program("gemm_tensor_sm90a.cl",
-                parameters(s, t, {{"STAGES", stages}, {"STORES_BOXES", stores_boxes}}));
+                parameters(s, t,
+                           {{"STAGES", stages},
+                            {"GATHERS", plan.gathers},
+                            {"GATHERS_C", d.gathers_c},
+                            {"PREFETCHES", !d.gathers_c && t.tile_m * t.tile_n >= 12_Ki},
+                            {"HAS_OUTBOXES", has_outboxes},
+                            {"B_TRANSPOSED", d.copies > 0 || problem.b_transposed}}));
   const auto given = problem.state_narrow(s);
-  const Operands operands(s, problem, given, program);
-  const auto maps = s.scratch<u8>({3, 128});
+  Operands operands(problem, given);
+  if (d.copies > 0) operands.align(s, problem);
+  if (plan.transposes) std::swap(operands.a, operands.b);
+  const auto maps = s.scratch<u8>({7, 128});
+  const auto gates = s.table(std::vector<u32>(d.split_tiles * t.warps() + 1));
 
-  const auto m = static_cast<u32>(problem.m);
-  const auto n = static_cast<u32>(problem.n);
-  const std::size_t tiles = ceil_div(m, tile_m) * ceil_div(n, tile_n);
-  const auto grid = Grid::of_groups(std::min(tiles, s.info().compute_units), 384);
+  const auto m = static_cast<u32>(d.m);
+  const auto n = static_cast<u32>(d.n);
+  const auto grid =
+      Grid::of_groups(std::min(d.pieces, s.info().compute_units), 32 * t.warps() + 128);
   Trial trial = problem.trial(given.c, [=, kernel = program.kernel("gemm")] {
     operands.arrange();
-    kernel(grid, given.c, maps, m, n, operands.pitch, problem.beta);
+    kernel(grid, given.c, operands.a, operands.b, maps, gates, m, n, operands.pitch,
+           static_cast<u32>(d.split_tiles), static_cast<u32>(d.splits), problem.beta);
   });
   // The maps say only where the buffers are, and serve any number of products.
   trial.reset = [=, describe = program.kernel("describe")] {
@@ -107,33 +146,13 @@ Trial by_sm90a(Setup& s) {
   return trial;
 }
 
-bool wants_sm90a(const Params& p) {
-  return p.knob_or(is_f64(p) ? "copy_path" : "matrix_path", 2) == 1;
-}
-
 template <class Sum>
 Trial product(Setup& s) {
   return tensor_cores::by_best_path(s, wants_sm90a(s), by_sm90a<Sum>, by_mma<Sum>);
 }
 
-/// The width at which the busiest compute unit ends soonest. A tile costs its columns and some
-/// more, since each loads the same rows of A.
-std::size_t best_tile_columns(const Params& p) {
-  if (!wants_sm90a(p)) return 0;
-  const Shape shape(p);
-  const auto cost = [&](std::size_t columns) {
-    const std::size_t tiles = ceil_div(shape.m, tile_m) * ceil_div(shape.n, columns);
-    return ceil_div(tiles, p.info().compute_units) * (columns + (is_f64(p) ? 4 : 48));
-  };
-  return std::ranges::min(is_f64(p) ? Values{144, 128, 112, 96, 64, 32} : Values{256, 128, 64}, {},
-                          cost);
-}
-
 void tile_knobs(Declaration variant) {
-  const bool is_wide = variant.benchmark().type == "f64";
-  variant
-      .knob("tile_columns", "columns of C for a group",
-            is_wide ? multiples_of(16, 160) : one_of({64, 128, 256}), best_tile_columns)
+  variant.with(plan_knobs)
       .knob("band", "rows of tiles that are walked together", between(1, 256), 16);
 }
 
