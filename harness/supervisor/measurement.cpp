@@ -21,6 +21,7 @@ namespace {
 constexpr double least_share_of_a_neighbour = 0.1;
 
 constexpr std::size_t least_batches = 3;
+constexpr double long_run_seconds = 0.05;
 
 }  // namespace
 
@@ -57,15 +58,15 @@ void Measurement::audit_clock(const Elapsed& first_run) {
   const bool is_shared = device != nullptr && device->sharers > 1;
   ClockAudit audit(device == nullptr || !device->clock_was_false);
   bool has_passed = device == nullptr;
-  // A long first run is an audit in itself, which pays for one of the series' batches.
+  // A long first run is an audit in itself.
   const bool is_spared =
       !team_->any(!has_passed && (is_shared || part_.traits().clock != Clock::device ||
                                   !audit.is_settled_by(first_run)));
   double slowest = is_spared ? team_->max(first_run.host_seconds) : 0;
   double slowest_timed = is_spared ? team_->max(first_run.seconds) : 0;
+  Elapsed own = first_run;
   for (bool is_open = !is_spared; is_open;) {
     if (slowest > 0) audit.extend(slowest);
-    Elapsed own;
     if (const auto reply = part_.ask(request::Audit{audit.runs()})) {
       own = reply->as<Elapsed>();
       // On a shared device the host also waits through the other ranks' turns.
@@ -92,6 +93,9 @@ void Measurement::audit_clock(const Elapsed& first_run) {
   // A trial that reports its own time may have been audited on other work.
   const bool is_like_a_series = !team_->any(is_shared || part_.traits().clock == Clock::reported);
   run_seconds_ = is_like_a_series ? slowest_timed / static_cast<double>(audit.runs()) : 0;
+  audited_run_.reset();
+  if (audit.runs() == 1 && run_seconds_ >= long_run_seconds)
+    audited_run_ = {own, {slowest_timed, slowest}};
   // A series that falls short is made again, and only a GPU's clock repeats itself closely.
   const bool may_vary = device != nullptr && (device->info.kind != DeviceKind::gpu ||
                                               part_.traits().clock != Clock::device);
@@ -111,17 +115,31 @@ void Measurement::begin_series() {
   agree();
 }
 
+// A long run that the audit has timed stands for one batch, so that a slow case costs no more for
+// them.
+Measurement::Batch Measurement::time_batch(std::size_t runs) {
+  const std::vector<double>& earlier = series_.batch_means;
+  if (runs == 1 && earlier.size() + 1 == least_batches && audited_run_) {
+    const Batch audited = *std::exchange(audited_run_, std::nullopt);
+    const auto [least, most] = std::ranges::minmax(earlier);
+    const bool was_warm = audited.slowest[0] <= 1.01 * most + 2 * (most - least);
+    if (was_warm) return audited;
+  }
+  const auto reply = part_.ask(request::Time{runs});
+  const Elapsed own = reply ? reply->as<Elapsed>() : Elapsed();
+  Batch batch{own, {own.seconds, own.host_seconds}};
+  agree(batch.slowest);
+  return batch;
+}
+
 double Measurement::time_runs(std::size_t runs, const std::function<void()>& progressed) {
   // They are of one size, since a short one would have more than its share of the stamps' cost.
   const std::size_t batches = std::max(ceil_div(runs, batch_size_), std::min(runs, least_batches));
   while (series_.runs < runs && is_sound()) {
-    const std::size_t batch = (runs - series_.runs) / (batches - series_.batch_means.size());
-    const auto reply = part_.ask(request::Time{batch});
-    const Elapsed own = reply ? reply->as<Elapsed>() : Elapsed();
-    std::array slowest{own.seconds, own.host_seconds};
-    agree(slowest);
-    series_.runs += batch;
-    series_.batch_means.push_back(slowest[0] / static_cast<double>(batch));
+    const std::size_t size = (runs - series_.runs) / (batches - series_.batch_means.size());
+    const auto [own, slowest] = time_batch(size);
+    series_.runs += size;
+    series_.batch_means.push_back(slowest[0] / static_cast<double>(size));
     series_.own_seconds += own.seconds;
     series_.team_seconds += slowest[0];
     series_.wall_seconds += slowest[1];

@@ -55,6 +55,12 @@ class Measurement : public NonCopyable {
   CaseReport report_;
 
  private:
+  struct Batch {
+    Elapsed own;
+    std::array<double, 2> slowest;  ///< of the team, on the trial's clock and on the host's
+  };
+
+  Batch time_batch(std::size_t runs);
   void audit_clock(const Elapsed& first_run);
   Figures own_figures();
   void borrow_if_idle(Result& repetition);
@@ -73,6 +79,7 @@ class Measurement : public NonCopyable {
   std::size_t batch_size_ = 1;
   double run_seconds_ = 0;
   double margin_ = 1;
+  std::optional<Batch> audited_run_;
   Series series_;
   Figures own_figures_;  ///< of the last repetition
 };

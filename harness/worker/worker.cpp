@@ -92,12 +92,13 @@ void Worker::carry_out(request::FindRoom) { reply_.answer = device_->free_bytes(
 
 // The first run loads modules, and on some drivers compiles again.
 void Worker::carry_out(request::WarmUp) {
-  trial_.reset();
-  reply_.answer = time_batch(*device_, trial_, 1);
-  describe_first_run();
+  carry_out(request::BeginSeries());
+  carry_out(request::Time{1});
 }
 
 void Worker::carry_out(request::Audit audit) {
+  // A single run may come to count as one of the series.
+  if (audit.runs == 1 && !trial_.clock_probe) return carry_out(request::Time{1});
   reply_.answer = time_batch(
       *device_, trial_.clock_probe ? Trial{.run = trial_.clock_probe} : trial_, audit.runs);
 }

@@ -1,4 +1,7 @@
-// The built-in functions of OpenCL C 1.2 that CUDA lacks or means otherwise.
+// The built-in functions of OpenCL C 1.2 that CUDA lacks or means otherwise. Together they would add a
+// third to the time of a short build, so the host leaves out each definition whose name the kernel
+// does not use: see fixtures/device/unused_definitions.hpp.
+// BEGIN ON DEMAND
 #define OF_SCALAR template <class T> FUNCTION ScalarOnly<T>
 #define ALSO ScalarOnly<T>
 #define BITS_OF(T) (8 * (int)sizeof(T))
@@ -34,10 +37,6 @@ template <> struct Integers<2> { typedef ushort Unsigned; typedef short Signed; 
 template <> struct Integers<4> { typedef uint Unsigned; typedef int Signed; };
 template <> struct Integers<8> { typedef ulong Unsigned; typedef long Signed; };
 template <class T> using Unsigned = typename Integers<sizeof(ScalarOnly<T>)>::Unsigned;
-
-// All that follows would add a third to the time of a short build, so the host leaves out each
-// definition whose name the kernel does not use: see fixtures/device/unused_definitions.hpp.
-// BEGIN ON DEMAND
 
 // Mathematics
 OF_SCALAR acospi(T x) { return acos(x) * T(M_1_PI); }
@@ -310,7 +309,6 @@ LANEWISE(tanpi)
 LANEWISE(tgamma)
 LANEWISE(trunc)
 LANEWISE_GIVING(upsample, decltype(upsample(T(), 0)))
-// END ON DEMAND
 #undef OF_SCALAR
 #undef ALSO
 #undef BITS_OF
@@ -318,3 +316,4 @@ LANEWISE_GIVING(upsample, decltype(upsample(T(), 0)))
 #undef LANEWISE
 #undef LANEWISE_GIVING
 #undef APPROXIMATE
+// END ON DEMAND
