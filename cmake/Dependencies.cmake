@@ -40,7 +40,7 @@ if(ASSAY_CUDA)
   find_package(CUDAToolkit 12 QUIET)
   set(cuda_found ${CUDAToolkit_FOUND})
   # The libraries are loaded at run time, so their headers are enough.
-  foreach(library nvrtc cublas_v2 cufft)
+  foreach(library nvrtc cublas_v2 cufft cusparse)
     find_file(${library}_HEADER ${library}.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
     if(NOT ${library}_HEADER OR NOT CUDAToolkit_NVCC_EXECUTABLE)
       set(cuda_found OFF)
@@ -51,7 +51,7 @@ assay_decide(CUDA "${cuda_found}" "toolkit ${CUDAToolkit_VERSION}"
              "install CUDA Toolkit 12 or later, or set CUDAToolkit_ROOT")
 if(ASSAY_WITH_CUDA)
   set(ASSAY_TOOLKIT_LIBRARIES ${CUDAToolkit_LIBRARY_DIR} CACHE STRING
-      "A folder in which the programs also look for NVRTC, cuBLAS and cuFFT")
+      "A folder in which the programs also look for NVRTC, cuBLAS, cuFFT and cuSPARSE")
 
   # nvcc compiles only the CUB rows, which are tuned for each architecture and slow to compile.
   if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})

@@ -97,7 +97,7 @@ void check_given_devices(const std::vector<Platform>& platforms, const GivenCeil
 void place_under_roofline(const Roofline& roofline, KernelPlacement& placement) {
   const Result& result = *placement.result;
   const CaseName name(result.name);
-  const double bytes = result.numbers["bytes"];
+  const double bytes = result.numbers[result.numbers.find("moved_bytes") ? "moved_bytes" : "bytes"];
   const double flops = result.numbers["flops"];
   if (bytes <= 0 && flops <= 0) {
     placement.note = "counts neither bytes nor FLOPs";

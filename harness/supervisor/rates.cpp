@@ -39,14 +39,13 @@ struct Floors {
   double arithmetic = 0;
 };
 
-Floors floors_of(const TrialTraits& trial, const DeviceInfo& device) {
+Floors floors_of(const TrialTraits& trial, double bytes, const DeviceInfo& device) {
   const auto at = [](double amount, double peak) { return peak > 0 ? amount / peak : 0; };
   const bool is_helped_by_cache =
       trial.residence ? trial.residence != Residence::memory
                       : trial.device_bytes < 4 * static_cast<double>(device.cache_bytes);
   const bool crosses_memory = trial.limit == Limit::memory || is_arithmetic(trial.limit);
-  return {crosses_memory && !is_helped_by_cache ? at(trial.work.bytes, device.peak_bytes_per_second)
-                                                : 0,
+  return {crosses_memory && !is_helped_by_cache ? at(bytes, device.peak_bytes_per_second) : 0,
           at(trial.work.flops, specified_flops(device, trial.limit))};
 }
 
@@ -74,7 +73,9 @@ void add_rates(const TrialTraits& trial, const DeviceInfo& device, Figures& figu
     numbers["inclusive_time"] = 1e9 * inclusive;
     numbers["parity"] = figures.transfer_seconds / figures.seconds;
   }
-  const Floors floors = floors_of(trial, device);
+  // A format that is smaller than its input may be credited with more than the memory's peak.
+  const double moved = numbers.contains("moved_bytes") ? numbers["moved_bytes"] : trial.work.bytes;
+  const Floors floors = floors_of(trial, moved, device);
   const double own_floor = trial.limit == Limit::memory ? floors.memory : floors.arithmetic;
   if (own_floor <= 0) return;
   numbers["peak_share"] = own_floor / figures.seconds;

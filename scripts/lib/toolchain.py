@@ -33,10 +33,18 @@ SPECS = [
     "cuda-nvrtc-dev",
     "libcublas-dev",
     "libcufft-dev",
+    "libcusparse-dev",
     "cccl=3.0",
 ]
-# The programs load the first three at run time, and cccl replaces the toolkit's older CUB.
-LEFT_OUT = ("cuda-nvrtc", "libcublas", "libcufft", f"cuda-cccl_{rattler.Subdir.current()}")
+# The programs load all but the last at run time, and cccl replaces the toolkit's older CUB.
+LEFT_OUT = (
+    "cuda-nvrtc",
+    "libcublas",
+    "libcufft",
+    "libcusparse",
+    "libnvjitlink",
+    f"cuda-cccl_{rattler.Subdir.current()}",
+)
 SHIPPED = (
     "benchmark",
     "cccl",

@@ -33,6 +33,20 @@ TEST(EditedKernels, RunWithNoRebuildAndAreNamedInTheResult) {
   EXPECT_NE(changed.context["opencl_kernel_hash"], unchanged.context["opencl_kernel_hash"]);
 }
 
+TEST(EditedKernels, ThatLoseOrMisplaceOneRandomUpdateFail) {
+  for (const char* update :
+       {"if (access != 77) atomic_xor(table + ", "atomic_xor(table + (access == 77) + "}) {
+    const ScratchFolder folder;
+    write_file(folder / "memory_random.cl",
+               replaced(read_file(SOURCE_ROOT "/kernels/feeds/memory_random.cl"),
+                        "atomic_xor(table + ", update));
+    const Finished run = run_assay({"--benchmark_filter=update_random", "--axis=bytes=1Mi",
+                                    "--check-only", "--kernels=" + folder.path()});
+    EXPECT_EQ(run.status, 1);
+    EXPECT_CONTAINS(run.out, "wrong answer");
+  }
+}
+
 TEST(EditedKernels, AreExportedAndBuildLogsPointIntoThem) {
   const ScratchFolder folder;
   const ScratchFolder exported;

@@ -29,7 +29,7 @@ class VendorLibraries : public testing::Test {
 TEST_F(VendorLibraries, NoneIsNeededToStart) {
   const std::string needed = Process({"ldd", ASSAY_PROGRAM}).wait().out;
   EXPECT_CONTAINS(needed, "libOpenCL");
-  for (const char* name : {"nvrtc", "cublas", "cufft", "libcuda", "clblast"})
+  for (const char* name : {"nvrtc", "cublas", "cufft", "cusparse", "libcuda", "clblast"})
     EXPECT_FALSE(contains(needed, name)) << needed;
 }
 

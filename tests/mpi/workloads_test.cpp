@@ -18,6 +18,23 @@ Job run_with_bad_rank(const Words& settings, const Words& flags) {
   return run_job({assay_mpi + flags, settings + assay_mpi + flags, assay_mpi + flags});
 }
 
+TEST(Job, ReadsAFileOnEveryRankAndRefusesOneThatDiffers) {
+  const ScratchFolder folder;
+  const auto rank_with = [&](const std::string& place, const std::string& entry) {
+    write_file(folder / place + "/m.mtx",
+               "%%MatrixMarket matrix coordinate pattern general\n2 2 1\n" + entry);
+    return assay_mpi + Words{"--benchmark_filter=spmv/csr/f32|bfs/hybrid",
+                             "--axis=matrix=" + folder / place + "/m.mtx"};
+  };
+  const Job alike = run_job({rank_with("a", "1 2"), rank_with("b", "1 2")});
+  EXPECT_EQ(alike.status, 0) << alike.out << alike.err;
+  EXPECT_EQ(alike.row("bfs/hybrid/matrix:m/").at("input_hash"), alike.row("spmv").at("input_hash"));
+  const Job unlike = run_job({rank_with("a", "1 2"), rank_with("b", "2 1")});
+  EXPECT_EQ(unlike.status, 2);
+  EXPECT_CONTAINS(unlike.err, on_this_host(1));
+  EXPECT_CONTAINS(unlike.err, "b/m.mtx: it differs from rank 0's file");
+}
+
 TEST(ClusterCases, KeepTheirNames) {
   const Finished listed = Process(mpirun({{ASSAY_MPI_PROGRAM, "--device=opencl", "--size=large",
                                            "--benchmark_list_tests"}}))
