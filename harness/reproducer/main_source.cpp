@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <cstring>
 
@@ -114,7 +115,10 @@ std::string integer_literal(const Argument& argument) {
 
 }  // namespace
 
-std::string Script::declare(const std::string& type, const std::string& stem, bool is_numbered) {
+std::string Script::declare(const std::string& type, std::string stem, bool is_numbered) {
+  // A kernel's name may have namespaces and a template's arguments.
+  std::ranges::replace_if(
+      stem, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   auto& names = variables[type];
   const bool is_taken = std::count(names.begin(), names.end(), stem) > 0;
   const std::string number = std::to_string(names.size() + 1);

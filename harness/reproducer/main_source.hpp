@@ -15,7 +15,7 @@ using Statements = std::vector<std::string>;
 
 struct Script {
   /// Declares a variable, and returns its name: `stem`, and a number unless `stem` is its own.
-  std::string declare(const std::string& type, const std::string& stem, bool is_numbered = true);
+  std::string declare(const std::string& type, std::string stem, bool is_numbered = true);
 
   std::map<std::string, std::vector<std::string>> variables;  ///< by type
   Statements set_up, reset, run, check;

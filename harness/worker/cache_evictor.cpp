@@ -9,7 +9,7 @@ Buffer<u32> more_than_the_cache(Device& device) {
   // A cache does not always drop its oldest line, so its own size would not do.
   const std::size_t bytes = round_up(3 * device.info().cache_bytes + 1, 4096);
   device.reserve({.buffers = {static_cast<double>(bytes)}});
-  const Buffer<u32> words(device, bytes / sizeof(u32));
+  Buffer<u32> words(device, bytes / sizeof(u32));
   // Equal values could share their pages, or be compressed.
   fill(words, Random<u32>::integers(Seed{1}, 0, std::numeric_limits<i32>::max()));
   return words;

@@ -74,8 +74,8 @@ TEST_P(Author, MayExpectInfinityAndUseManyRegistersAndPlainCuda) {
 INSTANTIATE_TEST_SUITE_P(On, Author, testing::Values("opencl", "cuda"),
                          [](const auto& backend) { return backend.param; });
 
+#if BUILT_WITH_CUDA
 TEST(AuthorWithNoGpu, LearnsTheSameFromCompileFor) {
-  if (!BUILT_WITH_CUDA) GTEST_SKIP() << "needs NVRTC";
   for (const std::string target : {"sm_75", "sm_120"}) {
     const Finished run = run_mistaken({"--compile-for=" + target});
     EXPECT_EQ(run.status, 1);
@@ -83,6 +83,7 @@ TEST(AuthorWithNoGpu, LearnsTheSameFromCompileFor) {
     EXPECT_CONTAINS(run.out, "\n9 compiled, 0 skipped, 7 failed");
   }
 }
+#endif
 
 TEST(OwnWorkloadsFailure, IsTheDevicesOnceItHasPassedOnALikeOne) {
   const ScratchFolder folder;

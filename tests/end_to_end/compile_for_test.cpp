@@ -3,8 +3,8 @@
 
 namespace assay::test::compile_for {
 
+#if BUILT_WITH_CUDA
 TEST(CompileFor, CompilesForEachTargetAndKeepsTheCode) {
-  if (!BUILT_WITH_CUDA) GTEST_SKIP() << "needs NVRTC";
   const ScratchFolder folder;
   const Finished run = run_assay({"--compile-for=sm_80,sm_120", "--keep-code=" + folder.path(),
                                   "--benchmark_filter=stream/triad/f32|fft/cufft/f32"});
@@ -15,7 +15,6 @@ TEST(CompileFor, CompilesForEachTargetAndKeepsTheCode) {
 }
 
 TEST(CompileFor, NamesTheFileAndLineThatFailOnOneTarget) {
-  if (!BUILT_WITH_CUDA) GTEST_SKIP() << "needs NVRTC";
   const ScratchFolder folder;
   write_file(folder / "square.cl", "#if COMPUTE_CAPABILITY < 90\nint i = unknown;\n#endif\n" +
                                        read_file(SOURCE_ROOT "/kernels/feeds/square.cl"));
@@ -25,6 +24,7 @@ TEST(CompileFor, NamesTheFileAndLineThatFailOnOneTarget) {
   EXPECT_CONTAINS(run.out, "square.cl(2): error");
   EXPECT_CONTAINS(last_line_of(run.out), "1 compiled, 0 skipped, 1 failed");
 }
+#endif
 
 TEST(CompileFor, RefusesATargetThatNothingCompilesFor) {
   for (const std::string target : {"sm_9x", "90", "sm_90,", "sm_500", "sm_-1"}) {

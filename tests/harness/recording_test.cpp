@@ -83,6 +83,11 @@ TEST(Recording, OfACaseWithoutOneLeavesNoFolder) {
   EXPECT_EQ(Process({"ls", "-A", scratch.path()}).wait().out, "");
 }
 
+TEST(Recording, MakesAnIdentifierOfATemplatesName) {
+  EXPECT_EQ(reproducer::Script().declare("Kernel", "kernel_a::b<1, 2>", false),
+            "kernel_a__b_1__2_");
+}
+
 TEST(Recording, KeepsTextAsText) {
   const std::string awkward = "*/ #error\\\n\"?\?/ %s {0} \xff\r/*\\";
   const ScratchFolder scratch;

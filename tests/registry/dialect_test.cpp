@@ -120,7 +120,7 @@ std::vector<Call<double>> approximate_calls() {
   using Number = double;
   std::vector<Call<double>> calls;
   for (const char* prefix : {"native_", "half_"}) {
-    for (Call<double> call : std::vector<Call<double>>{
+    for (const Call<double>& call : std::vector<Call<double>>{
              LIKE_C(cos(x)), LIKE_C(sin(x)), LIKE_C(tan(x)), LIKE_C(exp(z)), LIKE_C(exp2(z)),
              LIKE_C(log(y)), LIKE_C(log2(y)), LIKE_C(log10(y)), LIKE_C(sqrt(y)),
              CALL(exp10(x), std::pow(10, x)), CALL(divide(z, y), z / y), CALL(recip(y), 1 / y),
@@ -279,10 +279,13 @@ class Dialect : public testing::TestWithParam<std::string> {
   /// One group of 64 runs the statements, and then its first work-item gives the values.
   void expect_values(const std::string& statements,
                      const std::vector<std::pair<std::string, double>>& values) {
-    std::string text =
-        "CONSTANT float limits[2] = {-INFINITY, FLT_MAX};\n"
-        "__kernel void run(__global double* out, __global double* in, ulong n) {\n" +
-        statements + "\nif (get_global_id(0) > 0) return;\n";
+    // In NVIDIA's OpenCL, INFINITY is no constant expression.
+    const bool is_constant = GetParam() != "opencl" || device->info().compute_capability == 0;
+    std::string text = std::string("CONSTANT float limits[2] = {") +
+                       (is_constant ? "-INFINITY" : "-1.0f / 0.0f") +
+                       ", FLT_MAX};\n"
+                       "__kernel void run(__global double* out, __global double* in, ulong n) {\n" +
+                       statements + "\nif (get_global_id(0) > 0) return;\n";
     for (const auto& value : values) text += "*out++ = " + value.first + ";\n";
     const auto out =
         run(text + "}", {}, Grid::of_groups(1, 64), values.size(), std::vector<double>(64), 0);
