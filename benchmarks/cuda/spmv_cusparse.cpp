@@ -24,7 +24,7 @@ void require(cusparseStatus_t status) {
       status == CUSPARSE_STATUS_NOT_INITIALIZED) {
     throw Skip(library().path() + " cannot do this here (" + text + "); try another release");
   }
-  throw std::runtime_error("cuSPARSE failed: " + text);
+  throw DriverError("cuSPARSE failed: " + text);
 }
 
 /// One of the library's objects, which `create` makes from the arguments.
