@@ -7,7 +7,9 @@
 #include <string>
 
 #include "base/errors.hpp"
+#include "fixtures/cuda/device.hpp"
 #include "fixtures/cuda/libraries.hpp"
+#include "fixtures/workload.hpp"
 
 // libcublas links libcublasLt, so the functions of both are found through it.
 #define ASSAY_CUBLAS(function) ASSAY_LOADED(::assay::gemm::cublas::library, function)
@@ -28,6 +30,24 @@ inline void require(cublasStatus_t status) {
                "); try another release");
   }
   throw DriverError("cuBLAS failed: " + text);
+}
+
+// The header overloads the name, so its type cannot be taken from there.
+using GemmEx = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+                              const void*, const void*, cudaDataType, int, const void*,
+                              cudaDataType, int, const void*, void*, cudaDataType, int,
+                              cublasComputeType_t, cublasGemmAlgo_t);
+static_assert(requires { static_cast<GemmEx*>(cublasGemmEx); });
+
+/// On the device's main queue.
+inline std::shared_ptr<cublasContext> open_handle(Setup& s) {
+  s.allocate();  // a case without the room is skipped before the library takes any
+  const auto stream = cuda::CudaDevice::of(s.device()).stream();
+  cublasHandle_t created = nullptr;
+  require(ASSAY_CUBLAS(cublasCreate)(&created));
+  std::shared_ptr<cublasContext> handle(created, ASSAY_CUBLAS(cublasDestroy));
+  require(ASSAY_CUBLAS(cublasSetStream)(created, stream));
+  return handle;
 }
 
 }  // namespace assay::gemm::cublas

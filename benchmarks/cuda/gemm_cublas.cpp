@@ -2,17 +2,9 @@
 #include "benchmarks/common/algorithms/gemm.hpp"
 #include "benchmarks/common/tensor_cores.hpp"
 #include "benchmarks/cuda/cublas_library.hpp"
-#include "fixtures/cuda/device.hpp"
 #include "fixtures/device/peaks.hpp"
 
 namespace assay::gemm::cublas {
-
-// The header overloads the name, so its type cannot be taken from there.
-using GemmEx = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
-                              const void*, const void*, cudaDataType, int, const void*,
-                              cudaDataType, int, const void*, void*, cudaDataType, int,
-                              cublasComputeType_t, cublasGemmAlgo_t);
-static_assert(requires { static_cast<GemmEx*>(cublasGemmEx); });
 
 struct Precision {
   cudaDataType operands;
@@ -22,12 +14,7 @@ struct Precision {
 template <class Real, class Operand>
 Trial library_trial(Setup& s, const Problem<Real>& problem, const Matrices<Real, Operand>& given,
                     Precision precision) {
-  s.allocate();  // a case without the room is skipped before the library takes any
-  const auto stream = cuda::CudaDevice::of(s.device()).stream();
-  cublasHandle_t created = nullptr;
-  require(ASSAY_CUBLAS(cublasCreate)(&created));
-  const std::shared_ptr<cublasContext> handle(created, ASSAY_CUBLAS(cublasDestroy));
-  require(ASSAY_CUBLAS(cublasSetStream)(created, stream));
+  const auto handle = open_handle(s);
   const auto gemm_ex = library().find<GemmEx>("cublasGemmEx");
   const int m = static_cast<int>(problem.m);
   const int n = static_cast<int>(problem.n);

@@ -48,6 +48,34 @@ std::string ceiling_lines(const std::vector<const Platform*>& platforms) {
   return flowed("Bandwidth", bytes) + flowed("Arithmetic", plain) + flowed("Tensor", tensor);
 }
 
+// A token reads every weight once, so the memory's best rate limits them.
+Phrases token_rates(const std::vector<const Platform*>& platforms) {
+  double memory = 0;
+  OrderedGroups<const Result*> best;
+  for (const Platform* platform : platforms) {
+    for (const Result& row : platform->cases) {
+      if (row.role() == Role::ceiling && row.residence() == Residence::memory)
+        memory = std::max(memory, row.numbers["bytes_per_second"]);
+      if (!row.texts["language_model"].empty() && row.headline_rate()) {
+        keep_best(best[row.texts["language_model"]], row,
+                  [](const Result& one) { return one.numbers["items_per_second"]; });
+      }
+    }
+  }
+  Phrases phrases;
+  for (const auto& [model, row] : best) {
+    const double rate = row->numbers["items_per_second"];
+    const double share = row->numbers["peak_share"];
+    const double limit = memory > 0 ? memory / row->numbers["bytes"] : share > 0 ? rate / share : 0;
+    const int digits = rate < 100 ? 1 : 0;
+    const bool is_limited = limit > 0 && row->residence() == Residence::memory;
+    phrases.push_back(
+        fmt::format("{} {:.{}f}{}", terminal_text(model), rate, digits,
+                    is_limited ? fmt::format(" (memory allows {:.{}f})", limit, digits) : ""));
+  }
+  return phrases;
+}
+
 // Each type counts once, by its largest problem's fastest kernel: a smaller problem is there for
 // the kernels that do not suit the device.
 Phrases against_libraries(const BackendComparison& comparison, const std::string& card) {
@@ -109,8 +137,8 @@ std::string headline_figures(const Runs& runs) {
   for (const Platform& platform : platforms) by_card[platform.card].push_back(&platform);
   std::string text;
   for (const auto& [card, alike] : by_card) {
-    std::string lines =
-        ceiling_lines(alike) + flowed("Libraries", against_libraries(comparison, card));
+    std::string lines = ceiling_lines(alike) + flowed("Tokens/s", token_rates(alike)) +
+                        flowed("Libraries", against_libraries(comparison, card));
     for (const BackendNames& names : comparison.compared)
       lines += flowed(names.other_title(), against_base(comparison, names, card));
     if (lines.empty()) continue;

@@ -18,10 +18,10 @@
 #define LONG_MIN (-0x7fffffffffffffffL - 1)
 #define ULONG_MAX 0xffffffffffffffffUL
 
-#define INFINITY (1.0f / 0.0f)
-#define NAN (0.0f / 0.0f)
+#define INFINITY __builtin_bit_cast(float, 0x7f800000)  // 1 / 0 would be left for the device to divide
+#define NAN __builtin_bit_cast(float, 0x7fc00000)
 #define HUGE_VALF INFINITY
-#define HUGE_VAL (1.0 / 0.0)
+#define HUGE_VAL ((double)INFINITY)
 #define MAXFLOAT FLT_MAX
 #define FP_ILOGB0 INT_MIN
 #define FP_ILOGBNAN INT_MIN

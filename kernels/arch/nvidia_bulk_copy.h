@@ -37,6 +37,14 @@ FUNCTION void bulk_arrive(LOCAL_PTR BulkSignal* signal) {
   asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(LOCAL_ADDRESS(signal)) : "memory");
 }
 
+// The same without a branch.
+FUNCTION void bulk_arrive_if(bool arrives, LOCAL_PTR BulkSignal* signal) {
+  asm volatile("{ .reg .pred arrives; setp.ne.u32 arrives, %1, 0; @arrives mbarrier.arrive.shared.b64 _, [%0]; }"
+               :
+               : "r"(LOCAL_ADDRESS(signal)), "r"((uint)arrives)
+               : "memory");
+}
+
 // An arrival after which the phase also waits for this many bytes.
 FUNCTION void bulk_expect(LOCAL_PTR BulkSignal* signal, uint bytes) {
   asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;"

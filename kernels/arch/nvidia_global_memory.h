@@ -16,6 +16,24 @@ FUNCTION void prefetch_to_l2(__global const void* address) {
 }
 
 #if COMPUTE_CAPABILITY >= 70
+// Accesses that go to the memory which all groups share. Each word is read or written whole.
+FUNCTION void store_coherent(__global void* to, uint word) {
+  asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(to), "r"(word) : "memory");
+}
+
+FUNCTION uint load_coherent(__global const void* from) {
+  uint word;
+  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(word) : "l"(from) : "memory");
+  return word;
+}
+
+FUNCTION void load_four_coherent(uint words[4], __global const void* from) {
+  asm volatile("ld.relaxed.gpu.global.v4.u32 {%0,%1,%2,%3}, [%4];"
+               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+               : "l"(from)
+               : "memory");
+}
+
 // Adds 1. Whoever awaits that count also sees what this group wrote before its last barrier.
 FUNCTION void count_after_writes(__global uint* counter) {
   asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");

@@ -71,6 +71,15 @@ FUNCTION void load_a(Word a[4], LOCAL_PTR const uchar* rows, uint step, uint row
                : "memory");
 }
 
+// Of 16 rows of B itself, in a type of 16 bits: two operands, each for 8 of the step's 16 columns.
+FUNCTION void load_b_from_rows(Word b[4], LOCAL_PTR const uchar* rows, uint step, uint row_bytes) {
+  const uint lane = (uint)get_local_id(0) % 32;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
+               : "=r"(b[0]), "=r"(b[1]), "=r"(b[2]), "=r"(b[3])
+               : "r"(LOCAL_ADDRESS(rows) + swizzled(lane % 16, 2 * step + lane / 16, row_bytes))
+               : "memory");
+}
+
 FUNCTION void load_b(Word b[2], LOCAL_PTR const uchar* rows, uint step, uint row_bytes) {
   const uint lane = (uint)get_local_id(0) % 16;
   asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0,%1}, [%2];"

@@ -17,6 +17,20 @@ FUNCTION uint shuffle_word(uint word, uint source) {
 // every turn of a loop.
 FUNCTION uint pinned(uint word) { return shuffle_word(word, (uint)get_local_id(0)); }
 
+// The value of the lane whose number differs from this one's in the bits of `mask`.
+FUNCTION float shuffle_across(float value, uint mask) {
+  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, 0xffffffff;" : "+f"(value) : "r"(mask));
+  return value;
+}
+
+FUNCTION bool in_any_lane(bool flag) {
+  uint any = flag;
+  asm volatile("{ .reg .pred set; setp.ne.u32 set, %0, 0; vote.sync.any.pred set, set, 0xffffffff;"
+               "  selp.u32 %0, 1, 0, set; }"
+               : "+r"(any));
+  return any != 0;
+}
+
 // A bit for each lane whose `flag` is zero if this one's is, and not zero if this one's is not.
 FUNCTION uint lanes_that_agree(uint flag) {
   uint lanes;

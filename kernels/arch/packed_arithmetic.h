@@ -25,6 +25,19 @@ FUNCTION uint fma_of_halves(uint a, uint b, uint c) {
 FUNCTION uint fma_of_halves(uint a, uint b, uint c) { return as_uint(fma(as_half2(a), as_half2(b), as_half2(c))); }
 #endif
 
+#if COMPUTE_CAPABILITY >= 80
+// Of each half of the word, (n - 8) / 4 in bf16, where n is its lowest or its second nibble. The low
+// byte of a bf16 counts steps of 2^-133, so the second needs no shift, only a large factor.
+FUNCTION uint quarters_in_bf16(uint word, bool is_second) {
+  const uint nibbles = is_second ? 0x00f000f0 : 0x000f000f, plus_32 = is_second ? 0 : 0x42004200;
+  const uint factor = is_second ? 0x7f007f00 : 0x3f803f80, offset = is_second ? 0xc000c000 : 0xc208c208;
+  asm("lop3.b32 %0, %0, %1, %2, 0xea; fma.rn.bf16x2 %0, %0, %3, %4;"
+      : "+r"(word)
+      : "r"(nibbles), "r"(plus_32), "r"(factor), "r"(offset));
+  return word;
+}
+#endif
+
 // One instruction each, with no care for subnormal numbers.
 #if COMPUTE_CAPABILITY > 0
 FUNCTION float quick_exp2(float x) {

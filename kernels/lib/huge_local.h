@@ -5,7 +5,8 @@
 //   KERNEL void my_kernel(...) {
 //     HUGE_LOCAL(Table, table);  // a pointer
 //
-// A card with less skips the case. So does NVIDIA's OpenCL beyond 48 KiB, except on compute capability 9.0.
+// A card with less skips the case. NVIDIA's OpenCL allows only 48 KiB, except on compute capability
+// 9.0, where it keeps one of the 227 for itself.
 #if COMPUTE_CAPABILITY == 90
 #include "nvidia_sm90a.h"
 #endif

@@ -1,25 +1,7 @@
 // A peak's check fails if the kernel leaves out one instruction.
-#include "base/text.hpp"
-#include "tests/end_to_end/assay_program.hpp"
+#include "tests/end_to_end/mutation.hpp"
 
 namespace assay::test::peaks {
-
-/// The rows that ran with this edit to a kernel file, each of which must be a wrong answer.
-std::size_t caught(const std::string& file, const std::string& from, const std::string& to,
-                   Words flags) {
-  const ScratchFolder folder;
-  const std::string text = read_file(SOURCE_ROOT "/kernels/" + file);
-  EXPECT_CONTAINS(text, from);
-  write_file(folder / split(file, '/').back(), replaced(text, from, to));
-  std::size_t count = 0;
-  for (const Json& row :
-       run_for_json(flags + Words{"--check-only", "--kernels=" + folder.path()}).rows) {
-    if (row.contains("skipped")) continue;
-    EXPECT_CONTAINS(row.value("error_message", ""), "wrong answer") << row["name"];
-    ++count;
-  }
-  return count;
-}
 
 TEST(OneInstructionLess, FailsTheOtherUnitsAndTheAtomics) {
   EXPECT_GE(caught("feeds/flops_units.cl", "< BLOCK; ++step) FOR_ALL_CHAINS",

@@ -8,6 +8,7 @@
 #include "fixtures/workload/dry_run.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/null_device.hpp"
+#include "tests/support/process.hpp"
 #ifdef ASSAY_WITH_CUDA
 #include "fixtures/cuda/backend.hpp"
 #include "fixtures/cuda/compiler.hpp"

@@ -5,6 +5,11 @@
 
 #include "fixtures/device/kernel_file.hpp"
 #include "tests/registry/on_each_backend.hpp"
+#include "tests/support/null_device.hpp"
+
+#ifdef ASSAY_WITH_CUDA
+#include "fixtures/cuda/compiler.hpp"
+#endif
 
 namespace assay::test::element_types {
 
@@ -183,11 +188,23 @@ TEST_P(ElementTypes, AreGeneratedAsOnTheHost) {
 
 TEST_P(ElementTypes, FillAllTheLocalMemoryOfTheCardAndSkipBeyondIt) {
   const DeviceInfo& info = device->info();
-  const std::size_t bytes = info.compute_capability == 90 ? 227_Ki : info.local_bytes;
+  const std::size_t bytes = info.compute_capability == 90 ? 226_Ki : info.local_bytes;
   EXPECT_NO_THROW(reverse(bytes / 4));
   EXPECT_THROW(reverse(std::max(bytes / 2, 64_Ki)), Misfit);
 }
 
-INSTANTIATE_TEST_SUITE_P(On, ElementTypes, testing::Values("opencl", "cuda"));
+INSTANTIATE_TEST_SUITE_P(Backends, ElementTypes, testing::Values("opencl", "cuda"),
+                         [](const auto& backend) { return backend.param; });
+
+#ifdef ASSAY_WITH_CUDA
+TEST(HugeLocalMemory, BeyondTheCardIsAMisfitAlsoWhenTheCompilersLogIsKept) {
+  const NullDevice device;
+  ProgramSource source = device.source("test_huge_table.cl", {{"WORDS", 100'000}});
+  for (const std::string& option : cuda::compiler_options(90)) source.options.push_back(option);
+  std::string log;
+  if (cuda::compiler_version(90) < 13000) GTEST_SKIP() << "only a launch would find it";
+  EXPECT_THROW(cuda::compile_module(device.for_sm90a(source), {}, &log), Misfit);
+}
+#endif
 
 }  // namespace assay::test::element_types
