@@ -82,7 +82,7 @@ void with_axes(Declaration variant) {
   variant
       .axis("n", sizes(48, 4_Ki, 28_Ki)
                      .swept({1_Ki, 4_Ki, 6_Ki, 28_Ki, 128'256})
-                     .tested({1, 2239})
+                     .tested({1, 2503})
                      .within(between(1, 16_Mi)))
       .axis("k", sizes(512, 4_Ki, 4_Ki)
                      .swept({2_Ki, 4_Ki, 8_Ki, 14_Ki})

@@ -132,7 +132,7 @@ void with_models(Declaration variant) {
       .axis("model", named_choice({"tiny", "1b", "8b"}, {0}, {1}, {1, 2}).swept({1, 2}).tested({0}))
       .axis("length", sizes(20, usual_length, usual_length)
                           .swept(256, 16_Ki, 4)
-                          .tested({1, 300})
+                          .tested({1, 1300})
                           .within(between(1, 1_Mi)))
       .without_transfers()
       .with(product_knobs)

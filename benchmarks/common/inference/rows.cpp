@@ -108,7 +108,7 @@ void with_rows(Declaration variant) {
   variant.axis("rows", sizes(9, 8_Ki, 32_Ki).tested({1, 257}).within(between(1, 1_Gi)))
       .axis("n", sizes(256, 4_Ki, 8_Ki)
                      .swept(128, 32_Ki, 4)
-                     .tested({1, 1001, 70'000})
+                     .tested({1, 1001, 160'000})
                      .within(between(1, 1_Mi)))
       .knob("group", "work-items in a group", powers_of_two(1, 1024), usual_group)
       .knob("loads", "loads that a work-item should have in flight", between(1, 8), {.gpu = 4})
