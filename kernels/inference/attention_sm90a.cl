@@ -53,7 +53,8 @@ FUNCTION void fill_rings(LOCAL_PTR Shared* shared, __global const Maps* maps, ui
   for (uint turn = 0, tiles = 0, blocks = 0; find_tile(&tile, &turn, heads, length); ++tiles) {
     uint row = tile.head * length + (tile.blocks - 1) * KEYS;
     load_rows(shared->keys[0][0], KEYS, shared->key_ring, STAGES, blocks, &maps->keys, row);
-    load_rows(shared->queries[0], QUERIES, &shared->query_slot, 1, tiles, &maps->queries, tile.head * length + tile.first);
+    load_rows(shared->queries[0], QUERIES, &shared->query_slot, 1, tiles, &maps->queries,
+              tile.head * length + tile.first);
     UNROLL_BY(1) for (uint left = tile.blocks; left > 0; --left, ++blocks, row -= KEYS) {
       if (left > 1) load_rows(shared->keys[0][0], KEYS, shared->key_ring, STAGES, blocks + 1, &maps->keys, row - KEYS);
       load_rows(shared->values[0][0], KEYS, shared->value_ring, STAGES, blocks, &maps->values, row);
@@ -84,7 +85,8 @@ FUNCTION void start_scores(float scores[SCORES], const Queries* queries, LOCAL_P
   BEGIN_PRODUCT(KEYS, scores);
   UNROLL for (uint step = 0; step < HEAD / 16; ++step) {
 #if HOLDS_QUERIES
-    START_FROM_REGISTERS(KEYS, scores, queries->words[step], operand_after(keys, STEP_IN_BOXES(step, KEYS)), ROWS_ALONG_K, step > 0);
+    START_FROM_REGISTERS(KEYS, scores, queries->words[step], operand_after(keys, STEP_IN_BOXES(step, KEYS)),
+                         ROWS_ALONG_K, step > 0);
 #else
     START_FROM_LOCAL(KEYS, scores, operand_after(*queries, STEP_IN_BOXES(step, QUERIES)),
                      operand_after(keys, STEP_IN_BOXES(step, KEYS)), ROWS_ALONG_K, step > 0);
@@ -93,11 +95,13 @@ FUNCTION void start_scores(float scores[SCORES], const Queries* queries, LOCAL_P
   end_product();
 }
 
-FUNCTION void start_outputs(float outputs[OUTPUTS], const uint weights[SCORES / 2], LOCAL_PTR Shared* shared, uint turn) {
+FUNCTION void start_outputs(float outputs[OUTPUTS], const uint weights[SCORES / 2], LOCAL_PTR Shared* shared,
+                            uint turn) {
   const ulong values = operand_at(shared->values[turn % STAGES][0], BOX_BYTES(KEYS));
   BEGIN_PRODUCT(HEAD, outputs);
   UNROLL for (uint step = 0; step < KEYS / 16; ++step)
-    START_FROM_REGISTERS(HEAD, outputs, weights + 4 * step, operand_after(values, BOX_BYTES(16 * step)), ROWS_ALONG_N, true);
+    START_FROM_REGISTERS(HEAD, outputs, weights + 4 * step, operand_after(values, BOX_BYTES(16 * step)), ROWS_ALONG_N,
+                         true);
   end_product();
 }
 

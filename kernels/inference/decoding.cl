@@ -4,9 +4,11 @@
 
 // For a head's last group, since the others have started before it. It leaves the parts unwritten again.
 FUNCTION void finish_head(__global uint* pairs, __global Part* parts, uint splits) {
-  UNROLL_BY(1) for (uint pair = get_local_id(0); pair < HEAD_PAIRS; pair += ATTENDERS) pairs[pair] = merge_parts(parts, splits, 2 * pair);
+  UNROLL_BY(1) for (uint pair = get_local_id(0); pair < HEAD_PAIRS; pair += ATTENDERS)
+    pairs[pair] = merge_parts(parts, splits, 2 * pair);
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint i = get_local_id(0); i < splits * sizeof(Part) / sizeof(Chunk); i += ATTENDERS) ((__global Chunk*)parts)[i] = UNWRITTEN;
+  for (uint i = get_local_id(0); i < splits * sizeof(Part) / sizeof(Chunk); i += ATTENDERS)
+    ((__global Chunk*)parts)[i] = UNWRITTEN;
 }
 
 // A group takes every so many of the parts, and only one if heads are split. The buffers of a model
@@ -18,8 +20,10 @@ void attend_in_parts(__global uint* pairs, __global Part* parts, __global const 
   LOCAL Scratch scratch;
 #ifdef RESIDENT
   UNROLL_BY(1) for (uint index = get_group_id(0); index < count; index += get_num_groups(0)) {
-    attend(parts + index, &scratch, queries, keys, values, split_at((size_t)first_head * splits + index, splits, length));
-    if (index % splits + 1 == splits) finish_head(pairs + (size_t)(first_head + index / splits) * HEAD_PAIRS, parts + index + 1 - splits, splits);
+    attend(parts + index, &scratch, queries, keys, values,
+           split_at((size_t)first_head * splits + index, splits, length));
+    if (index % splits + 1 == splits)
+      finish_head(pairs + (size_t)(first_head + index / splits) * HEAD_PAIRS, parts + index + 1 - splits, splits);
   }
 #else
   const size_t index = get_group_id(0);
@@ -27,6 +31,7 @@ void attend_in_parts(__global uint* pairs, __global Part* parts, __global const 
 #endif
 }
 
-REGISTER_HEAVY KERNEL void merge(__global uint* restrict pairs, __global const Part* restrict parts, uint first_head, uint splits) {
+REGISTER_HEAVY KERNEL
+void merge(__global uint* restrict pairs, __global const Part* restrict parts, uint first_head, uint splits) {
   pairs[(size_t)first_head * HEAD_PAIRS + get_global_id(0)] = merge_parts(parts, splits, 2 * get_global_id(0));
 }

@@ -3,7 +3,7 @@
 
 #include "gemv_layer.h"
 
-KERNEL_FOR(WORKERS, 1, 0)
+REGISTER_HEAVY KERNEL_FOR(WORKERS, 1, 0)
 void gemv(__global float* restrict out, __global const Block* restrict weights, __global const bf16* restrict vectors,
           uint n, uint tile_blocks, uint layer) {
   LOCAL PartialSums partials;

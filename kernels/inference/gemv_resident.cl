@@ -11,12 +11,13 @@ typedef struct {
 } Shared;
 
 HAS_HUGE_LOCAL(gemv, Shared)
-RESIDENT_KERNEL void gemv(__global float* out, __global const Block* weights, __global const bf16* vectors, uint n, uint tile_blocks,
+RESIDENT_KERNEL
+void gemv(__global float* out, __global const Block* weights, __global const bf16* vectors, uint n, uint tile_blocks,
           uint layers, __global uint* finished) {
   ALONE_ON_COMPUTE_UNIT();
   HUGE_LOCAL(Shared, shared);
   Feed feed = open_feed(&shared->ring, finished);
-    if (is_worker()) {
+  if (is_worker()) {
     take_registers();
     for (uint layer = 0; layer < layers; ++layer) {
       const Matrix matrix = layer_of(weights, layer, n, tile_blocks);

@@ -19,17 +19,18 @@ FUNCTION Chunk peek(__global const Chunk* from) {
   load_four_coherent(&WORD(chunk, 0), from);
   return chunk;
 }
-FUNCTION bool is_missing_word(uint word) { return word == UNWRITTEN; }
+#define CAN_BE_MISSING true
 
 #else
 
 FUNCTION void post(__global void* to, uint word) { *(__global uint*)to = word; }
 FUNCTION uint peek_word(__global const void* from) { return *(__global const uint*)from; }
 FUNCTION Chunk peek(__global const Chunk* from) { return *from; }
-FUNCTION bool is_missing_word(uint word) { return false; }
+#define CAN_BE_MISSING false
 
 #endif
 
+FUNCTION bool is_missing_word(uint word) { return CAN_BE_MISSING && word == UNWRITTEN; }
 FUNCTION bool is_missing(Chunk chunk) { return is_missing_word(max(max(chunk.x, chunk.y), max(chunk.z, chunk.w))); }
 
 FUNCTION void peek_each(Chunk* chunks, __global const Chunk* from, uint count, uint apart) {

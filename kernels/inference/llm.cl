@@ -3,9 +3,8 @@
 
 #include "llm.h"
 
-#define STEP(name)                                                                       \
-  KERNEL_FOR(WORKERS, 1, 0)                                                              \
-  void name(__global const Block* weights, uint layer, STATE_PARAMETERS)
+#define STEP(name) \
+  REGISTER_HEAVY KERNEL_FOR(WORKERS, 1, 0) void name(__global const Block* weights, uint layer, STATE_PARAMETERS)
 
 STEP(to_heads) {
   LOCAL Workspace space;

@@ -19,11 +19,14 @@
   __global bf16 *keys, __global bf16 *values, __global float *residuals, __global bf16 *normed,            \
   __global bf16 *queries, __global bf16 *attended, __global bf16 *hidden, __global float *logits,          \
   __global ulong *candidates, uint length
-#define STATE embedding, gains, turns, keys, values, residuals, normed, queries, attended, hidden, logits, candidates, length
+#define STATE \
+  embedding, gains, turns, keys, values, residuals, normed, queries, attended, hidden, logits, candidates, length
 #define RESIDUAL_BEFORE(half_layer) ((half_layer) == 0 ? embedding : residuals + ((half_layer) - 1) * WIDTH)
 
 // Where the cache has a value of the new token, counted over all layers and heads.
-FUNCTION size_t newest(uint value, uint length) { return ((size_t)(value / HEAD + 1) * length - 1) * HEAD + value % HEAD; }
+FUNCTION size_t newest(uint value, uint length) {
+  return ((size_t)(value / HEAD + 1) * length - 1) * HEAD + value % HEAD;
+}
 
 // A layer's four matrices follow each other.
 enum { TO_HEADS, FROM_HEADS, UP, DOWN, MATRICES };
@@ -39,11 +42,13 @@ FUNCTION Matrix matrix_of(__global const Block* layer, uint which) {
   const Matrix to_heads = matrix_at(layer, QUERY_WIDTH + 2 * KEY_WIDTH, WIDTH);
   const Matrix from_heads = matrix_at(end_of(to_heads), WIDTH, QUERY_WIDTH);
   const Matrix up = matrix_at(end_of(from_heads), 2 * HIDDEN, WIDTH);
-  return which == TO_HEADS ? to_heads : which == FROM_HEADS ? from_heads : which == UP ? up : matrix_at(end_of(up), WIDTH, HIDDEN);
+  const Matrix down = matrix_at(end_of(up), WIDTH, HIDDEN);
+  return which == TO_HEADS ? to_heads : which == FROM_HEADS ? from_heads : which == UP ? up : down;
 }
 
+#define INPUT_CHUNKS ((HIDDEN > QUERY_WIDTH ? HIDDEN : QUERY_WIDTH) / 8)
 typedef struct {
-  Chunk input[(HIDDEN > QUERY_WIDTH ? HIDDEN : QUERY_WIDTH) / 8];
+  Chunk input[INPUT_CHUNKS];
   PartialSums partials;
   float squares[WORKERS];
   ulong best[WORKERS];
@@ -54,24 +59,28 @@ typedef struct {
 // its loads are under way at once.
 #define SHARE(most) (((most) + WORKERS - 1) / WORKERS)
 #if WORKERS > 1
-#define FOR_OWN(at, count, most) UNROLL for (uint turn = 0, at = WORKER; turn < SHARE(most); ++turn, at += WORKERS) if (at < (count))
+#define FOR_OWN(at, count, most) \
+  UNROLL for (uint turn = 0, at = WORKER; turn < SHARE(most); ++turn, at += WORKERS) if (at < (count))
 #else
 #define FOR_OWN(at, count, most) for (uint turn = 0, at = 0; at < (count); ++turn, ++at)
 #endif
 
-// A worker's share of a vector: runs of `run` chunks.
-FUNCTION void receive(Chunk* own, __global const Chunk* vector, uint runs, uint run) {
-  FOR_OWN(at, runs, runs) peek_each(own + turn * run, vector + at * run, run, 1);
-  for (bool was_missing = true; was_missing;) {
-    was_missing = false;
-    FOR_OWN(at, runs, runs) was_missing |= peek_again(own + turn * run, vector + at * run, run, 1);
+// A worker's share of a vector, in runs of `run` chunks. A function would leave `own` in memory on
+// AMD's GPUs, whose compiler unrolls before it inlines.
+#define RECEIVE(own, vector, runs, most, run)                                                         \
+  __global const Chunk* from = (__global const Chunk*)(vector);                                       \
+  FOR_OWN(at, runs, most) {                                                                           \
+    UNROLL for (uint i = 0; i < run; ++i) own[turn * run + i] = peek(from + at * run + i);            \
+  }                                                                                                   \
+  for (bool was_missing = CAN_BE_MISSING; was_missing;) {                                             \
+    was_missing = false;                                                                              \
+    FOR_OWN(at, runs, most) was_missing |= peek_again(own + turn * run, from + at * run, run, 1);     \
   }
-}
 
 FUNCTION void take_input(LOCAL_PTR Workspace* space, __global const bf16* vector, uint columns) {
-  Chunk own[SHARE(sizeof(space->input) / sizeof(Chunk))];
-  receive(own, (__global const Chunk*)vector, columns / 8, 1);
-  FOR_OWN(at, columns / 8, columns / 8) space->input[at] = own[turn];
+  Chunk own[SHARE(INPUT_CHUNKS)];
+  RECEIVE(own, vector, columns / 8, INPUT_CHUNKS, 1)
+  FOR_OWN(at, columns / 8, INPUT_CHUNKS) space->input[at] = own[turn];
   sync_workers();
 }
 
@@ -99,7 +108,7 @@ FUNCTION void take_normed_input(LOCAL_PTR Workspace* space, uint half_layer, STA
 #define X(i) as_float(WORD(x[2 * turn + (i) / 4], (i) % 4))
   Chunk gain[SHARE(WIDTH / 8)], x[2 * SHARE(WIDTH / 8)];
   FOR_OWN_EIGHTS gain[turn] = ((__global const Chunk*)(gains + half_layer * WIDTH))[at];
-  receive(x, (__global const Chunk*)RESIDUAL_BEFORE(half_layer), WIDTH / 8, 2);
+  RECEIVE(x, RESIDUAL_BEFORE(half_layer), WIDTH / 8, WIDTH / 8, 2)
   float square = 0;
   FOR_OWN_EIGHTS {
     UNROLL for (uint i = 0; i < 8; ++i) square += X(i) * X(i);
@@ -108,7 +117,8 @@ FUNCTION void take_normed_input(LOCAL_PTR Workspace* space, uint half_layer, STA
   FOR_OWN_EIGHTS {
     Chunk chunk;
     UNROLL for (uint i = 0; i < 8; i += 2)
-      WORD(chunk, i / 2) = bf16_pair(X(i) * factor * bf16_in(gain[turn], i), X(i + 1) * factor * bf16_in(gain[turn], i + 1));
+      WORD(chunk, i / 2) = bf16_pair(X(i) * factor * bf16_in(gain[turn], i),
+                                     X(i + 1) * factor * bf16_in(gain[turn], i + 1));
     space->input[at] = chunk;
     if (get_group_id(0) == 0) ((__global Chunk*)(normed + half_layer * WIDTH))[at] = chunk;
   }
@@ -130,17 +140,18 @@ FUNCTION void make_heads(LOCAL_PTR Workspace* space, Feed* feed, Matrix matrix, 
     FOR_OWN_RUNS(2, band) {
       const uint row = ROW(2);
       const bool is_value = row >= QUERY_WIDTH + KEY_WIDTH;
-      const float x = SUM(2, 0), y = SUM(2, 1), cosine = is_value ? 1 : angles[turn].x, sine = is_value ? 0 : angles[turn].y;
-      __global bf16* to = row < QUERY_WIDTH ? queries + layer * QUERY_WIDTH + row
-                                            : (is_value ? values : keys) + newest(layer * KEY_WIDTH + row % KEY_WIDTH, length);
+      const float x = SUM(2, 0), y = SUM(2, 1);
+      const float cosine = is_value ? 1 : angles[turn].x, sine = is_value ? 0 : angles[turn].y;
+      __global bf16* cached = (is_value ? values : keys) + newest(layer * KEY_WIDTH + row % KEY_WIDTH, length);
+      __global bf16* to = row < QUERY_WIDTH ? queries + layer * QUERY_WIDTH + row : cached;
       post(to, bf16_pair(x * cosine - y * sine, x * sine + y * cosine));
     }
   }
 }
 
 // Both halves of a layer end by adding a product to the residual stream. A worker has the same rows each time.
-FUNCTION void add_product(LOCAL_PTR Workspace* space, Feed* feed, Matrix matrix, __global const bf16* vector, uint columns,
-                          uint half_layer, STATE_PARAMETERS) {
+FUNCTION void add_product(LOCAL_PTR Workspace* space, Feed* feed, Matrix matrix, __global const bf16* vector,
+                          uint columns, uint half_layer, STATE_PARAMETERS) {
   take_input(space, vector, columns);
   FOR_OWN_BANDS(band, matrix) {
     uint before[SHARE(BAND * TILE_ROWS)];
@@ -182,17 +193,18 @@ FUNCTION void make_logits(LOCAL_PTR Workspace* space, Feed* feed, Matrix matrix,
   ulong best = 0;
   FOR_OWN_BANDS(band, matrix) {
     multiply_band(&space->partials, feed, matrix, band, INPUT(space));
-        FOR_OWN_RUNS(1, band) {
+    FOR_OWN_RUNS(1, band) {
       const float logit = logits[ROW(1)] = SUM(1, 0);
       best = max(best, candidate(logit, ROW(1)));
     }
-}
+  }
   best = best_over_workers(best, space);
   if (WORKER == 0) candidates[get_group_id(0)] = best;
 }
 
 // For one group, once all have made their logits.
-FUNCTION void choose_token(LOCAL_PTR Workspace* space, __global uint* token, __global const ulong* candidates, uint count) {
+FUNCTION void choose_token(LOCAL_PTR Workspace* space, __global uint* token, __global const ulong* candidates,
+                           uint count) {
   ulong best = 0;
   for (uint i = WORKER; i < count; i += WORKERS) best = max(best, candidates[i]);
   best = best_over_workers(best, space);

@@ -23,7 +23,8 @@ typedef struct {
 FUNCTION uint worker_of_all() { return (uint)get_group_id(0) * WORKERS + WORKER; }
 
 FUNCTION void mark_unwritten(__global void* outputs, uint bytes) {
-  for (uint i = worker_of_all(); i < bytes / sizeof(Chunk); i += WORKERS * get_num_groups(0)) ((__global Chunk*)outputs)[i] = UNWRITTEN;
+  for (uint i = worker_of_all(); i < bytes / sizeof(Chunk); i += WORKERS * get_num_groups(0))
+    ((__global Chunk*)outputs)[i] = UNWRITTEN;
 }
 
 // No group goes on until all have done this, or it could take a value of the token before.
@@ -68,7 +69,8 @@ FUNCTION void merge(__global bf16* attended, __global const Part* parts, uint la
 }
 
 HAS_HUGE_LOCAL(decode, Shared)
-RESIDENT_KERNEL void decode(__global uint* token, __global const Block* layers, __global const Block* words, __global Part* parts,
+RESIDENT_KERNEL
+void decode(__global uint* token, __global const Block* layers, __global const Block* words, __global Part* parts,
             __global uint* finished, STATE_PARAMETERS) {
   ALONE_ON_COMPUTE_UNIT();
   HUGE_LOCAL(Shared, shared);
@@ -85,7 +87,7 @@ RESIDENT_KERNEL void decode(__global uint* token, __global const Block* layers, 
   }
 
   take_registers();
-    forget_last_token(&feed, parts, STATE);
+  forget_last_token(&feed, parts, STATE);
   LOCAL_PTR Workspace* space = &shared->step.space;
   UNROLL_BY(1) for (uint layer = 0; layer < LAYERS; ++layer) {
     __global const Block* weights = layers + layer * LAYER_BLOCKS;
@@ -93,11 +95,12 @@ RESIDENT_KERNEL void decode(__global uint* token, __global const Block* layers, 
     make_heads(space, &feed, matrix_of(weights, TO_HEADS), layer, STATE);
     attend_in_parts(&shared->step.scratch, parts, layer, STATE);
     merge(attended, parts, layer);
-    add_product(space, &feed, matrix_of(weights, FROM_HEADS), attended + layer * QUERY_WIDTH, QUERY_WIDTH, 2 * layer, STATE);
+    add_product(space, &feed, matrix_of(weights, FROM_HEADS), attended + layer * QUERY_WIDTH, QUERY_WIDTH, 2 * layer,
+                STATE);
     make_hidden(space, &feed, matrix_of(weights, UP), layer, STATE);
     add_product(space, &feed, matrix_of(weights, DOWN), hidden + layer * HIDDEN, HIDDEN, 2 * layer + 1, STATE);
   }
-make_logits(space, &feed, to_words, STATE);
+  make_logits(space, &feed, to_words, STATE);
   end_step(&feed);
   close_feed(&feed);
   if (get_group_id(0) == 0) choose_token(space, token, candidates, get_num_groups(0));

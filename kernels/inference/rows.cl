@@ -32,7 +32,8 @@ FUNCTION Values widened(Pack pack) {
 
 FUNCTION Pack rounded(Values values) {
   Pack pack;
-  UNROLL for (uint i = 0; i < PAIRS; ++i) LANE(uint, pack, i) = bf16_pair(LANE(float, values, i), LANE(float, values, PAIRS + i));
+  UNROLL for (uint i = 0; i < PAIRS; ++i)
+    LANE(uint, pack, i) = bf16_pair(LANE(float, values, i), LANE(float, values, PAIRS + i));
   return pack;
 }
 
@@ -47,7 +48,8 @@ typedef struct {
 
 #define MEMBER ((uint)get_local_id(0) % TEAM)
 #if HELD > 0
-#define FOR_OWN_PACKS(row) UNROLL for (uint turn = 0, at = MEMBER; turn < HELD; ++turn, at += TEAM) if (at < (row).packs)
+#define FOR_OWN_PACKS(row) \
+  UNROLL for (uint turn = 0, at = MEMBER; turn < HELD; ++turn, at += TEAM) if (at < (row).packs)
 #define OWN_VALUES(row) widened((row).held[turn])
 #else
 #define FOR_OWN_PACKS(row) UNROLL_BY(4) for (uint at = MEMBER; at < (row).packs; at += TEAM)
@@ -72,7 +74,8 @@ FUNCTION float over_team(Values values, bool is_maximum, LOCAL_PTR float scratch
   UNROLL for (uint i = 1; i < WIDTH; ++i) own = joined(own, LANE(float, values, i), is_maximum);
   const uint id = get_local_id(0);
 #if HAS_SHUFFLES && GROUP >= 32
-  UNROLL for (uint step = 1; step < TEAM && step < 32; step *= 2) own = joined(own, shuffle_across(own, step), is_maximum);
+  UNROLL for (uint step = 1; step < TEAM && step < 32; step *= 2)
+    own = joined(own, shuffle_across(own, step), is_maximum);
   if (TEAM <= 32) return own;
   if (id % 32 == 0) scratch[id / 32] = own;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -96,7 +99,7 @@ void rms_norm(__global Pack* restrict out, __global const Pack* restrict in, __g
   LOCAL float scratch[GROUP];
   Row row;
   open_row(&row, in, rows, n);
-    Values squares = 0.0f;
+  Values squares = 0.0f;
   FOR_OWN_PACKS(row) squares += OWN_VALUES(row) * OWN_VALUES(row);
   const float factor = rsqrt(over_team(squares, false, scratch) / n + least_square);
   FOR_OWN_PACKS(row) out[row.start + at] = rounded(OWN_VALUES(row) * factor * widened(gains[at]));

@@ -38,5 +38,6 @@ KERNEL void fill_blocks(__global Block* blocks, ulong first_block, __global cons
 KERNEL void fill_rows(__global uint* words, ulong first_word, __global const uint* column_keys, ulong count,
                       uint row_words, ulong seed, uint least) {
   const ulong id = get_global_id(0);
-  if (id < count) words[first_word + id] = word_of(random_bits(seed, id / row_words), column_keys[id % row_words], least);
+  if (id < count)
+    words[first_word + id] = word_of(random_bits(seed, id / row_words), column_keys[id % row_words], least);
 }

@@ -31,4 +31,6 @@ typedef struct {
   uint tiles, tile_blocks;
 } Matrix;
 
-FUNCTION __global const Block* end_of(Matrix matrix) { return matrix.blocks + (size_t)matrix.tiles * matrix.tile_blocks; }
+FUNCTION __global const Block* end_of(Matrix matrix) {
+  return matrix.blocks + (size_t)matrix.tiles * matrix.tile_blocks;
+}

@@ -44,7 +44,8 @@ FUNCTION void load_columns(OwnColumns* own, VECTORS_PTR const bf16* vectors, uin
   UNROLL for (uint octet = 0; octet < OCTETS; ++octet) {
     const uint vector = 8 * octet + LANE_ROW;
     if (vector >= VECTORS || block >= tile_blocks) continue;
-    VECTORS_PTR const Chunk* chunks = (VECTORS_PTR const Chunk*)(vectors + (vector * tile_blocks + block) * BLOCK_COLUMNS);
+    VECTORS_PTR const Chunk* chunks =
+        (VECTORS_PTR const Chunk*)(vectors + (vector * tile_blocks + block) * BLOCK_COLUMNS);
     UNROLL for (uint i = 0; i < 2 * STRIP_CHUNKS; ++i)
       own->chunks[octet][i / STRIP_CHUNKS][i % STRIP_CHUNKS] = chunks[4 * i + WORKER % 4];
   }
@@ -77,7 +78,8 @@ FUNCTION void add_block(float sums[4 * OCTETS], const OwnWeights* weights, const
   multiply_block(unscaled, weights, columns);
   UNROLL for (uint i = 0; i < 4 * OCTETS; ++i) {
     float sum = sums[i];
-    UNROLL for (uint strip = 0; strip < 2; ++strip) sum += scale_for(weights, strip, i / 2 % 2) * unscaled[strip][i / 4][i % 4];
+    UNROLL for (uint strip = 0; strip < 2; ++strip)
+      sum += scale_for(weights, strip, i / 2 % 2) * unscaled[strip][i / 4][i % 4];
     if (exists) sums[i] = sum;
   }
 }

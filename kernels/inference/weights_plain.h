@@ -10,7 +10,8 @@
 #define SHARERS (STRIP_WORDS / OWN_WORDS)  // of a row
 #define FIRST_PLACE (WORKER % SHARERS * OWN_WORDS)
 #define ROW_OF(own) (WORKER % 32 / SHARERS + (own) * (TILE_ROWS / OWN_ROWS))
-#define AT_ONCE (VECTORS < 4 ? VECTORS : 4)  // more vectors take further passes over the tile
+#define MOST_AT_ONCE (FEW_REGISTERS ? 2 : 4)  // more vectors take further passes over the tile
+#define AT_ONCE (VECTORS < MOST_AT_ONCE ? VECTORS : MOST_AT_ONCE)
 
 typedef VECTOR(uint, OWN_WORDS) Words;
 typedef VECTOR(float, OWN_WORDS) Reals;

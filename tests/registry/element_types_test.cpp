@@ -17,6 +17,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 const KernelFile conversions("test_conversions.cl", R"(
+#include "huge_local.h"  // which a kernel need not use
 #include "narrow.h"
 KERNEL void widen(__global float* out, __global const ELEMENT* in, ulong n) {
   if (get_global_id(0) < n) out[get_global_id(0)] = WIDEN(in[get_global_id(0)]);
