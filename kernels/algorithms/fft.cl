@@ -1,6 +1,6 @@
 // Transforms of lines of complex values. Beyond the parameters of fft_line.h:
 //
-//   STRIDE     how far apart a line's values lie: 1 for rows, LENGTH / LANES for the columns of a square
+//   STRIDE     how far apart a line's values lie: 1 for rows, LENGTH for the columns of a square
 //   LINES      neighbouring lines that a group takes: short rows to fill it, or columns so that its
 //              accesses are still wide
 //   RESIDENT   groups for which a compute unit keeps registers
@@ -8,7 +8,7 @@
 
 REGISTER_HEAVY KERNEL_FOR(ITEMS * LINES, 1, RESIDENT)
 void fft(__global const Complex* in, __global Complex* out, ulong lines,
-         __global const Root* restrict roots, REAL sign, REAL scale) {
+         __global const Complex* restrict roots, REAL sign, REAL scale) {
   LOCAL Traded room[EXCHANGE_SIZE * LINES];
   const bool are_rows = STRIDE == 1;
   const uint item = get_local_id(0);

@@ -5,7 +5,6 @@
 //   LINES   rows or columns for a group
 //   LAG     squares by which the columns follow the rows
 #define LENGTH 512
-#define LANES 1
 #define IN_HALVES 0
 #include "fft_line.h"
 #define NOTICE_BITS 32
@@ -16,7 +15,7 @@
 // `parts_done` starts as zeros: a count for each square, and one of the groups that started.
 KERNEL_FOR(ITEMS * LINES, 1, 2)
 void fft_squares(__global const Complex* in, __global Complex* out, __global uint* parts_done,
-                 uint squares, __global const Root* restrict roots, REAL sign, REAL scale) {
+                 uint squares, __global const Complex* restrict roots, REAL sign, REAL scale) {
   LOCAL Complex room[EXCHANGE_SIZE * LINES];
   LOCAL uint taken;
   const uint id = get_local_id(0), group = take_tile(parts_done + squares, &taken);

@@ -182,6 +182,7 @@ ASSAY_WORKLOAD("fft2d/radix8", squares, f32, f64)
     .describe("Fourier transforms of 512 by 512 complex values, along rows and then columns.")
     .with(square_axes)
     .knob("lanes", "columns that a work-item transforms together", powers_of_two(1, 16), cpu_lanes)
+    .knob("blocks", "such sets of columns for a work-item", powers_of_two(1, 8), {.cpu = 4})
     .knob("launches", "1 takes each square's columns while it is in the cache, 2 all rows first",
           one_of({1, 2}), usual_launches)
     .knob("columns", "columns for a group", powers_of_two(1, 16), usual_columns)

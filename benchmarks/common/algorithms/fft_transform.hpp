@@ -16,7 +16,7 @@ enum class Direction { forward, inverse };
 /// A row's values are consecutive; a column is one of a row-major square.
 enum class Along { rows, columns };
 
-/// What fft_line.h takes for a direction.
+/// What fft_rounds.h takes for a direction.
 template <class Real>
 Real sign_of(Direction direction) {
   return direction == Direction::forward ? 1 : -1;
@@ -26,75 +26,89 @@ Real scale_of(Direction direction, std::size_t length) {
   return direction == Direction::forward ? 1 : 1 / static_cast<Real>(length);
 }
 
-/// exp(-2πi k / length), for k below `count`.
+/// The real or the imaginary part of exp(-2πi k / length).
+template <class Real>
+Real part_of_root(std::size_t k, std::size_t length, bool is_imaginary) {
+  const long double angle = -2 * std::numbers::pi_v<long double> * k / length;
+  return static_cast<Real>(is_imaginary ? std::sin(angle) : std::cos(angle));
+}
+
+/// Those for k below `count`.
 template <class Real>
 Buffer<Real> roots_of_unity(Setup& s, std::size_t length, std::size_t count) {
-  return s.table(tabulate(2 * count, [length](std::size_t i) {
-    const std::size_t k = i / 2;
-    const long double angle = -2 * std::numbers::pi_v<long double> * k / length;
-    return static_cast<Real>(i % 2 == 0 ? std::cos(angle) : std::sin(angle));
-  }));
+  return s.table(tabulate(
+      2 * count, [&](std::size_t i) { return part_of_root<Real>(i / 2, length, i % 2 == 1); }));
 }
 
 template <class Real>
 class Transform {
  public:
   Transform(Setup& s, std::size_t length, Along along = Along::rows)
-      : length_(length),
-        items_(length / values_per_item),
-        roots_(roots_of_unity<Real>(s, length, items_)),
-        kernel_(compile(s, along)) {}
+      : length_(length), plan_(plan_for(s, along)) {}
 
   /// Queues the transforms of all lines, which for columns must fill whole squares. `in` and `out`
   /// may be the same buffer.
   void operator()(const Buffer<Real>& in, const Buffer<Real>& out, Direction direction) const {
-    const std::size_t lines = in.size() / (2 * length_) / lanes_;
-    kernel_(Grid::of_groups(ceil_div(lines, lines_), lines_ * items_), in, out, lines, roots_,
-            sign_of<Real>(direction), scale_of<Real>(direction, length_));
+    const std::size_t lines = in.size() / (2 * length_);
+    plan_.kernel(Grid::of_groups(ceil_div(lines, plan_.lines), plan_.group), in, out, lines,
+                 plan_.roots, sign_of<Real>(direction), scale_of<Real>(direction, length_));
   }
 
  private:
   static constexpr std::size_t complex_bytes = 2 * sizeof(Real);
 
-  std::size_t exchange_bytes() const {
-    return lanes_ * lines_ * (length_ + length_ / 8) * complex_bytes;
+  struct Plan {
+    std::size_t lines, group;  ///< that a group takes, and its work-items
+    Buffer<Real> roots;
+    Kernel kernel;
+  };
+
+  Plan plan_for(Setup& s, Along along) const {
+    if (!s.for_cpu()) return parallel_plan(s, along);
+    const bool is_row = along == Along::rows;
+    const std::size_t lanes =
+        is_row ? std::clamp<std::size_t>(s.info().vector_bytes / sizeof(Real), 4, 8)
+               : s.knob("lanes");
+    const std::size_t lines = is_row ? 1 : lanes * s.knob("blocks");
+    const std::size_t held_lines = is_row ? 2 : lines + 2 * lanes;
+    const bool has_room = held_lines * length_ * complex_bytes <= s.info().local_bytes;
+    return has_room ? serial_plan(s, along, lanes, lines) : parallel_plan(s, along);
   }
 
-  /// Rows to make 64 work-items, or the knob's columns, if the device has room for them.
-  void choose_lines(const Setup& s, Along along) {
-    if (along == Along::columns) lanes_ = s.knob_or("lanes", 1);
-    if (lanes_ > 1) return;
-    lines_ = along == Along::rows ? ceil_div(64, items_) : s.knob_or("columns", 64 / complex_bytes);
-    while (lines_ > 1 &&
-           (lines_ * items_ > s.info().max_group_size || exchange_bytes() > s.info().local_bytes)) {
-      lines_ /= 2;
-    }
+  Plan serial_plan(Setup& s, Along along, std::size_t lanes, std::size_t lines) const {
+    const auto powers = tabulate(2 * length_, [&](std::size_t i) {
+      const std::size_t vector = i / lanes, id = vector / 16 * lanes + i % lanes;
+      return part_of_root<Real>(id * (vector / 2 % 8), length_, vector % 2 == 1);
+    });
+    const Defines defines{{"LENGTH", length_},
+                          {"LANES", lanes},
+                          {"BLOCKS", ceil_div(lines, lanes)},
+                          {"OF_COLUMNS", along == Along::columns}};
+    return {lines, 1, s.table(powers), s.kernel("fft_serial.cl", "fft", defines)};
   }
 
-  Kernel compile(Setup& s, Along along) {
-    const bool has_two_rows = 2 * length_ * complex_bytes <= s.info().local_bytes;
-    if (along == Along::rows && s.for_cpu() && has_two_rows) {
-      items_ = 1;
-      return s.kernel("fft_serial.cl", "fft", {{"LENGTH", length_}});
-    }
-    choose_lines(s, along);
-    const bool in_halves = exchange_bytes() > s.info().local_bytes;
-    s.needs_group_size(lines_ * items_);
-    s.needs_local_memory(bytes_of<u8>(exchange_bytes() / (in_halves ? 2 : 1)));
-    return s.kernel("fft.cl", "fft",
-                    {{"LENGTH", length_},
-                     {"LANES", lanes_},
-                     {"LINES", lines_},
-                     {"STRIDE", along == Along::rows ? 1 : length_ / lanes_},
-                     {"IN_HALVES", in_halves},
-                     {"RESIDENT", lines_ * items_ < 256 ? 1 : 2}});
+  Plan parallel_plan(Setup& s, Along along) const {
+    const std::size_t items = length_ / values_per_item;
+    const std::size_t exchange_bytes = (length_ + length_ / 8) * complex_bytes;
+    // Rows to make 64 work-items, or the knob's columns, if the device has room for them.
+    std::size_t lines =
+        along == Along::rows ? ceil_div(64, items) : s.knob_or("columns", 64 / complex_bytes);
+    const auto is_short_of_memory = [&] { return lines * exchange_bytes > s.info().local_bytes; };
+    while (lines > 1 && (lines * items > s.info().max_group_size || is_short_of_memory()))
+      lines /= 2;
+    s.needs_group_size(lines * items);
+    if (is_short_of_memory()) s.needs_local_memory(bytes_of<u8>(exchange_bytes / 2));
+    const Defines defines{{"LENGTH", length_},
+                          {"LINES", lines},
+                          {"STRIDE", along == Along::rows ? 1 : length_},
+                          {"IN_HALVES", is_short_of_memory()},
+                          {"RESIDENT", lines * items < 256 ? 1 : 2}};
+    return {lines, lines * items, roots_of_unity<Real>(s, length_, items),
+            s.kernel("fft.cl", "fft", defines)};
   }
 
   std::size_t length_;
-  std::size_t items_;                  ///< that share a line
-  std::size_t lanes_ = 1, lines_ = 1;  ///< a group transforms so many times so many
-  Buffer<Real> roots_;
-  Kernel kernel_;
+  Plan plan_;
 };
 
 }  // namespace assay::fft
