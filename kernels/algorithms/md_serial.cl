@@ -8,31 +8,50 @@
 #include "cpu_prefetch.h"
 #include "lanes.h"
 
+// Registers of atoms whose gaps are held at once.
+#define STRETCH (64 / LANES)
+
 typedef VECTOR(REAL, 4) Point;
 
 typedef struct {
   Lanes x, y, z;
 } Points;
 
-// From four registers of whole points to one for each component.
-FUNCTION Points by_component(Lanes whole[4]) {
-  unzip(&whole[0], &whole[1]);
-  unzip(&whole[2], &whole[3]);
-  unzip(&whole[0], &whole[2]);
-  unzip(&whole[1], &whole[3]);
+// A place in `positions` counts halves of a point, since an address on x86 scales a number by at most 8.
+FUNCTION uint place_of(uint atom) { return 2 * atom; }
+
+// The points at these places, with one register for each component.
+FUNCTION Points gather(__global const Point* positions, const uint places[LANES]) {
+  Lanes whole[4];
+  UNROLL for (int i = 0; i < LANES; ++i) {
+    LANE(Point, whole[i % 4], i / 4) = *(__global const Point*)((__global const VECTOR(REAL, 2)*)positions + places[i]);
+  }
+  unzip_fours(&whole[0], &whole[1]);
+  unzip_fours(&whole[2], &whole[3]);
+  unzip_fours(&whole[0], &whole[2]);
+  unzip_fours(&whole[1], &whole[3]);
   const Points points = {whole[0], whole[1], whole[2]};
   return points;
 }
 
-FUNCTION void add_force(Points* force, Points own, Points other, REAL cutoff_squared) {
+// From an atom to its neighbour.
+typedef struct {
+  Lanes x, y, z, r2;
+} Gaps;
+
+FUNCTION Gaps gaps_between(Points own, Points other) {
   const Lanes x = own.x - other.x, y = own.y - other.y, z = own.z - other.z;
-  const Lanes r2 = x * x + y * y + z * z;
-  const Lanes inverse2 = (REAL)1 / r2, inverse6 = inverse2 * inverse2 * inverse2;
-  const Lanes strength =
-      zero_unless_below(inverse2 * inverse6 * ((REAL)1.5f * inverse6 - (REAL)2), r2, cutoff_squared);
-  force->x += x * strength;
-  force->y += y * strength;
-  force->z += z * strength;
+  const Gaps gaps = {x, y, z, x * x + y * y + z * z};
+  return gaps;
+}
+
+FUNCTION void add_force(Points* force, Gaps gaps, REAL cutoff_squared) {
+  const Lanes inverse2 = (REAL)1 / gaps.r2, inverse4 = inverse2 * inverse2;
+  const Lanes strength = zero_unless_below(inverse4 * inverse4 * ((REAL)1.5f * inverse2 * inverse4 - (REAL)2),
+                                           gaps.r2, cutoff_squared);
+  force->x += gaps.x * strength;
+  force->y += gaps.y * strength;
+  force->z += gaps.z * strength;
 }
 
 KERNEL_FOR(1, 1, 1)
@@ -44,10 +63,10 @@ void lennard_jones(__global const Point* restrict positions,
   // The last register of all moves back, so that it ends with the last atom.
 #define START(pack) min(first + (pack) * LANES, n - LANES)
   Points own[PACKS], force[PACKS];
-  Lanes whole[4];
   for (uint pack = 0; pack < packs; ++pack) {
-    UNROLL for (int i = 0; i < LANES; ++i) LANE(Point, whole, i) = positions[START(pack) + i];
-    own[pack] = by_component(whole);
+    uint places[LANES];
+    UNROLL for (int i = 0; i < LANES; ++i) places[i] = place_of(START(pack) + i);
+    own[pack] = gather(positions, places);
     force[pack].x = force[pack].y = force[pack].z = (REAL)0;
   }
 
@@ -58,14 +77,21 @@ void lennard_jones(__global const Point* restrict positions,
     UNROLL_BY(1) for (uint pack = 0; pack < packs; ++pack) {
       __global const uint* from = neighbours + (ulong)slot * n + START(pack);
       UNROLL for (int step = 0; step < BATCH; ++step, from += n) {
-        UNROLL for (int i = 0; i < LANES; ++i) listed[pack][step][i] = min(from[i], n - 1);
+        UNROLL for (int i = 0; i < LANES; ++i) listed[pack][step][i] = place_of(min(from[i], n - 1));
       }
     }
-    UNROLL_BY(1) for (uint pack = 0; pack < packs; ++pack) {
-      UNROLL for (int step = 0; step < BATCH; ++step) {
-        cpu_prefetch(neighbours + (ulong)(slot + BATCH + step) * n + START(pack));
-        UNROLL for (int i = 0; i < LANES; ++i) LANE(Point, whole, i) = positions[listed[pack][step][i]];
-        add_force(&force[pack], own[pack], by_component(whole), cutoff_squared);
+    // In one loop, each pair would be a longer chain than the processor can look past.
+    Gaps gaps[STRETCH][BATCH];
+    UNROLL_BY(1) for (uint begin = 0; begin < packs; begin += STRETCH) {
+      const uint end = min(begin + STRETCH, packs);
+      UNROLL_BY(1) for (uint pack = begin; pack < end; ++pack) {
+        UNROLL for (int step = 0; step < BATCH; ++step) {
+          cpu_prefetch(neighbours + (ulong)(slot + BATCH + step) * n + START(pack));
+          gaps[pack - begin][step] = gaps_between(own[pack], gather(positions, listed[pack][step]));
+        }
+      }
+      UNROLL_BY(1) for (uint pack = begin; pack < end; ++pack) {
+        UNROLL for (int step = 0; step < BATCH; ++step) add_force(&force[pack], gaps[pack - begin][step], cutoff_squared);
       }
     }
   }

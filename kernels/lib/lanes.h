@@ -40,3 +40,25 @@ FUNCTION Lanes zero_unless_below(Lanes value, Lanes x, REAL limit) {
 }
 
 #endif
+
+#if LANES >= 4
+// As `unzip`, but for each four lanes apart, which takes a CPU one instruction for a register.
+FUNCTION void unzip_fours(Lanes* a, Lanes* b) {
+  Lanes x = *a, y = *b;
+#if LANES == 8 && defined IS_OPENCL && defined __clang__  // LLVM takes the same swizzles apart
+  *a = __builtin_shufflevector(x, y, 0, 2, 8, 10, 4, 6, 12, 14);
+  *b = __builtin_shufflevector(x, y, 1, 3, 9, 11, 5, 7, 13, 15);
+#elif LANES == 16 && defined IS_OPENCL && defined __clang__
+  *a = __builtin_shufflevector(x, y, 0, 2, 16, 18, 4, 6, 20, 22, 8, 10, 24, 26, 12, 14, 28, 30);
+  *b = __builtin_shufflevector(x, y, 1, 3, 17, 19, 5, 7, 21, 23, 9, 11, 25, 27, 13, 15, 29, 31);
+#elif LANES == 4
+  unzip(a, b);
+#else
+  UNROLL for (int i = 0; i < LANES; ++i) {
+    const int even = i / 4 * 4 + i % 2 * 2;
+    LANE(REAL, *a, i) = i % 4 < 2 ? LANE(REAL, x, even) : LANE(REAL, y, even);
+    LANE(REAL, *b, i) = i % 4 < 2 ? LANE(REAL, x, even + 1) : LANE(REAL, y, even + 1);
+  }
+#endif
+}
+#endif

@@ -119,9 +119,9 @@ Trial lennard_jones(Setup& s) {
       .check = forces.equals(expected, "forces")};
 }
 
-// With AVX-512, a few of the widest registers are over twice as fast as a long block.
+// A CPU's block stays in the first-level cache.
 std::size_t usual_group(const Params& p) {
-  return !p.for_cpu() ? 256 : has_512_bit_registers(p) ? 96 : 1024;
+  return !p.for_cpu() ? 256 : has_512_bit_registers(p) ? 96 : 128;
 }
 
 std::size_t usual_lanes(const Params& p) {
