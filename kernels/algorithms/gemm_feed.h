@@ -1,7 +1,7 @@
 // The warpgroup that keeps the ring full. Beyond the parameters of gemm_ring.h:
 //
 //   B_TRANSPOSED   whether the array holds the transpose of B. It may be 0 only in f64
-//   PREFETCHES     whether the old C is sent for ahead of its turn, since it is not in the cache
+//   PREFETCHES     whether the old C is sent for ahead of its turn, which pays for a large tile
 #include "gemm_ring.h"
 #include "nvidia_async_copy.h"
 

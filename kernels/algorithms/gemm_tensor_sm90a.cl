@@ -44,7 +44,7 @@ FUNCTION void work_on_piece(LOCAL_PTR Room* room, Reader* reader, Result result,
   if (!piece.is_split) add_old_c(sums, reader, result.beta);
   if (piece.first_slice != 0) pass_gate(gate, splits);
 
-  // Or the compiler would keep an address for every sum from piece to piece, and run out of registers.
+  // The shuffles stop the compiler from keeping an address for every sum from piece to piece.
   const uint m = shuffle_word(result.m, 0), n = shuffle_word(result.n, 0);
   const Patch patch = patch_of(result.c, m, n, piece.corner);
   send_boxes(room->outboxes + (HAS_OUTBOXES ? warp : 0), result.map, piece, patch, sums);
@@ -78,7 +78,7 @@ void gemm(__global Sum* c, __global const uchar* a, __global const uchar* b, __g
   HUGE_LOCAL(Room, room);
   const uint id = get_local_id(0);
   const Matrices all = matrices_of(a, b, c, maps, m, n, row_bytes);
-if (id == MULTIPLIERS) {
+  if (id == MULTIPLIERS) {
     acquire_boxes(all.a);
     acquire_boxes(all.b);
     acquire_boxes(all.c);

@@ -86,27 +86,32 @@ FUNCTION void write_box(Patch patch, uint box, LOCAL_PTR const uchar* from, bool
   }
 }
 
-// The warp fills one side of its outbox while the other leaves. What makes no whole box stays behind.
+// The warp fills one side of its outbox while the other leaves.
+FUNCTION void send_box(uint box, LOCAL_PTR Outbox* outbox, __global const TensorMap* c, Piece piece, Patch patch,
+                       const Sum sums[2 * PAIRS]) {
+  if (box >= OUTBOXES || patch.rows <= 0 || patch.columns <= (int)(box * BOX_COLUMNS)) return;
+  const bool is_sender = !GATHERS_C && is_elected();
+  LOCAL_PTR uchar* side = outbox->sides[box % 2];
+  if (is_sender && box == 0) AWAIT_STORED_BOXES(0);
+  if (is_sender && box > 1) AWAIT_STORED_BOXES(1);
+  sync_lanes();
+  UNROLL for (uint pair = 0; pair < PAIRS_IN_AN_OUTBOX; ++pair) {
+    const uint i = 2 * (box * PAIRS_IN_AN_OUTBOX + pair);
+    const Pair values = {sums[i], sums[i + 1]};
+    *(LOCAL_PTR Pair*)(side + place_in_box(row_of_pair(pair, BLOCKS_ACROSS), column_of_pair(pair, BLOCKS_ACROSS))) = values;
+  }
+  if (!GATHERS_C) publish_local_writes();
+  sync_lanes();
+  if (GATHERS_C) return write_box(patch, box, side, piece.is_split);
+  const uint row = piece.corner.row + corner_of_patch().row, column = piece.corner.column + box * BOX_COLUMNS;
+  if (is_sender && piece.is_split) add_box(c, row, column, side);
+  if (is_sender && !piece.is_split) store_box(c, row, column, side);
+}
+
+// What makes no whole box stays behind. NVIDIA's OpenCL compiler does not always unroll these as a
+// loop, and then keeps the sums in memory.
 FUNCTION void send_boxes(LOCAL_PTR Outbox* outbox, __global const TensorMap* c, Piece piece, Patch patch,
                          const Sum sums[2 * PAIRS]) {
-  const bool is_sender = !GATHERS_C && is_elected();
-  const uint row = piece.corner.row + corner_of_patch().row;
-  UNROLL for (uint box = 0; box < OUTBOXES; ++box) {
-    if (patch.rows <= 0 || patch.columns <= (int)(box * BOX_COLUMNS)) return;
-    LOCAL_PTR uchar* side = outbox->sides[box % 2];
-    if (is_sender && box == 0) AWAIT_STORED_BOXES(0);
-    if (is_sender && box > 1) AWAIT_STORED_BOXES(1);
-    sync_lanes();
-    UNROLL for (uint pair = 0; pair < PAIRS_IN_AN_OUTBOX; ++pair) {
-      const uint i = 2 * (box * PAIRS_IN_AN_OUTBOX + pair);
-      const Pair values = {sums[i], sums[i + 1]};
-      *(LOCAL_PTR Pair*)(side + place_in_box(row_of_pair(pair, BLOCKS_ACROSS), column_of_pair(pair, BLOCKS_ACROSS))) = values;
-    }
-    if (!GATHERS_C) publish_local_writes();
-    sync_lanes();
-    if (GATHERS_C) write_box(patch, box, side, piece.is_split);
-    const uint column = piece.corner.column + box * BOX_COLUMNS;
-    if (is_sender && piece.is_split) add_box(c, row, column, side);
-    if (is_sender && !piece.is_split) store_box(c, row, column, side);
-  }
+#define SEND(box) send_box(box, outbox, c, piece, patch, sums)
+  SEND(0), SEND(1), SEND(2), SEND(3), SEND(4), SEND(5), SEND(6), SEND(7);
 }

@@ -45,7 +45,7 @@ typedef float Sum;
 #define FOUR_SUMS(sums, i) \
   SUM_REGISTER(sums[i]), SUM_REGISTER(sums[i + 1]), SUM_REGISTER(sums[i + 2]), SUM_REGISTER(sums[i + 3])
 
-// An atomic addition, for which nothing waits. The compiler would branch around it for a condition.
+// An atomic addition, for which nothing waits.
 FUNCTION void add_atomically(__global Sum* to, Sum value, bool is_wanted) {
   asm volatile("{ .reg .pred wanted; setp.ne.u32 wanted, %2, 0;"
                "  @wanted red.relaxed.gpu.global.add" SUM_TYPE " [%1], %0; }"

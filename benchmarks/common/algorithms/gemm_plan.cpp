@@ -61,7 +61,7 @@ struct Line {
   double start, each;
 };
 
-/// In cycles, fitted to the times of some 15,000 plans for 850 drawn shapes on an H200.
+/// In cycles, fitted to the times of about 18,000 plans for 850 drawn shapes on an H200.
 struct Costs {
   Line multiplying, multiplying_gathered;            ///< a slice, by the elements of a tile
   Line loading, gathering;                           ///< a slice, by its rows
@@ -120,18 +120,17 @@ double estimated_cycles(const Task& task, const Plan& plan) {
   const bool straddles = task.row_bytes % slice_bytes != 0 && d.copies == 0 && !plan.gathers;
   const double straddling = straddles ? costs.straddling : 1;
 
-  const double slice =
-      plan.gathers ? overlapped(costs.multiplying_gathered(elements),
-                                costs.gathering(plan.rows + plan.columns))
-                   : overlapped(costs.multiplying(elements) +
-                                    (plan.rows == 192 ? costs.tall_tile * real(elements) : 0),
-                                costs.loading.start +
-                                    costs.loading.each * real(rows + columns) * straddling);
+  const Line& multiplying = plan.gathers ? costs.multiplying_gathered : costs.multiplying;
+  const Line loading{costs.loading.start, costs.loading.each * straddling};
+  const double for_height = plan.rows == 192 ? costs.tall_tile * real(elements) : 0;
+  const double filling =
+      plan.gathers ? costs.gathering(plan.rows + plan.columns) : loading(rows + columns);
+  const double slice = overlapped(multiplying(elements) + for_height, filling);
+
   const std::size_t lone_columns = task.is_f64 || plan.transposes ? columns : plan.columns % 32;
   const bool is_unaligned = d.gathers_c || (!task.is_f64 && lone_columns > 0);
-  const double end = (plan.transposes ? costs.ending_transposed
-                      : is_unaligned  ? costs.ending_unaligned
-                                      : costs.ending)(elements);
+  const Line& upright_ending = is_unaligned ? costs.ending_unaligned : costs.ending;
+  const double end = (plan.transposes ? costs.ending_transposed : upright_ending)(elements);
 
   const std::size_t split_pieces = d.split_tiles * d.splits;
   const double busiest_group =
