@@ -62,21 +62,6 @@ FUNCTION void bulk_copy(LOCAL_PTR void* to, __global const void* from, uint byte
       : "memory");
 }
 
-// The same bytes, only as far as the last-level cache.
-FUNCTION void bulk_prefetch(__global const void* from, uint bytes) {
-  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
-}
-
-// Whether the phase ends within about so many nanoseconds.
-FUNCTION bool bulk_wait_for(LOCAL_PTR BulkSignal* signal, uint phase, uint nanoseconds) {
-  uint has_ended;
-  asm volatile("{ .reg .pred done; mbarrier.try_wait.parity.shared.b64 done, [%1], %2, %3; selp.u32 %0, 1, 0, done; }"
-               : "=r"(has_ended)
-               : "r"(LOCAL_ADDRESS(signal)), "r"(phase), "r"(nanoseconds)
-               : "memory");
-  return has_ended != 0;
-}
-
 FUNCTION void bulk_wait(LOCAL_PTR BulkSignal* signal, uint phase) {
   asm volatile(
       "{ .reg .pred done;\n"

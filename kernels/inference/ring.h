@@ -17,10 +17,6 @@ FUNCTION void open_ring(LOCAL_PTR SlotSignals* ring, uint slots, uint warps) {
 // True in one work-item of that warp, in a way that lets the compiler see it.
 FUNCTION bool is_one_of_warp(uint warp) { return shuffle_word(get_local_id(0) / 32, 0) == warp && is_elected(); }
 
-FUNCTION bool is_free_within(LOCAL_PTR SlotSignals* ring, uint slots, uint turn, uint nanoseconds) {
-  return bulk_wait_for(&ring[turn % slots].emptied, turn / slots % 2 ^ 1, nanoseconds);
-}
-
 // Waits for the slot to be free, and gives the signal for copies of so many bytes into it.
 FUNCTION LOCAL_PTR BulkSignal* claim_slot(LOCAL_PTR SlotSignals* ring, uint slots, uint turn, uint bytes) {
   bulk_wait(&ring[turn % slots].emptied, turn / slots % 2 ^ 1);  // passes at once in the first lap

@@ -44,43 +44,17 @@ FUNCTION Feed open_feed(LOCAL_PTR Ring* ring, __global uint* finished) {
   return feed;
 }
 
-// What fills one slot. They go in the order in which `multiply_band` takes them.
-typedef struct {
-  uint tile, block;
-} Piece;
-
-FUNCTION Piece piece_after(Piece piece, Band band) {
-  if (++piece.tile == band.first + band.tiles) piece.tile = band.first, piece.block += WORKER_WARPS;
-  return piece;
-}
-FUNCTION __global const Block* start_of(Piece piece, Matrix matrix) {
-  return matrix.blocks + ((size_t)piece.tile * matrix.tile_blocks + piece.block);
-}
-FUNCTION uint bytes_of(Piece piece, Matrix matrix) {
-  return min((uint)WORKER_WARPS, matrix.tile_blocks - piece.block) * sizeof(Block);
-}
-
-// While the ring is full, further pieces come as far as the cache, at about the memory's pace.
-#ifndef AHEAD
-#define AHEAD 8
-#endif
-#ifndef PACE
-#define PACE 400
-#endif
-
+// In the order in which `multiply_band` takes them.
 FUNCTION void stream_weights(Feed* feed, Matrix matrix) {
-  LOCAL_PTR SlotSignals* signals = feed->ring->signals;
+  LOCAL_PTR Ring* ring = feed->ring;
   FOR_OWN_BANDS(band, matrix) {
-    Piece piece = {band.first, 0}, early = piece;
-    UNROLL_BY(1) for (uint ahead = 0; piece.block < matrix.tile_blocks; piece = piece_after(piece, band), ++feed->turn) {
-      if (feed->turn >= IN_FLIGHT) await_slot(signals, SLOTS, feed->turn - IN_FLIGHT);
-      for (; ahead < AHEAD && early.block < matrix.tile_blocks && !is_free_within(signals, SLOTS, feed->turn, PACE); ++ahead) {
-        bulk_prefetch(start_of(early, matrix), bytes_of(early, matrix));
-        early = piece_after(early, band);
+    for (uint block = 0; block < matrix.tile_blocks; block += WORKER_WARPS) {
+      const uint bytes = min((uint)WORKER_WARPS, matrix.tile_blocks - block) * sizeof(Block);
+      UNROLL_BY(1) for (uint tile = band.first; tile < band.first + band.tiles; ++tile, ++feed->turn) {
+        if (feed->turn >= IN_FLIGHT) await_slot(ring->signals, SLOTS, feed->turn - IN_FLIGHT);
+        bulk_copy(ring->slots[feed->turn % SLOTS], matrix.blocks + ((size_t)tile * matrix.tile_blocks + block), bytes,
+                  claim_slot(ring->signals, SLOTS, feed->turn, bytes));
       }
-      bulk_copy(feed->ring->slots[feed->turn % SLOTS], start_of(piece, matrix), bytes_of(piece, matrix),
-                claim_slot(signals, SLOTS, feed->turn, bytes_of(piece, matrix)));
-      if (ahead > 0) --ahead; else early = piece_after(early, band);
     }
   }
 }
