@@ -8,7 +8,7 @@ namespace {
 
 struct Fault {
   std::string name;
-  /// Part of every failure's message.
+  /// Matches part of every failure's message.
   std::string symptom;
   /// The cases that never use what is broken, and so must still be measured.
   std::string untouched = "^$";
@@ -41,7 +41,7 @@ TEST_P(FaultyDriver, IsNeverPraised) {
     } else if (!fault.spares_host_clock || row.value("clock", "") != "host") {
       expect_no_number(row);
       if (!row.contains("skipped")) {
-        EXPECT_CONTAINS(row.value("error_message", ""), fault.symptom);
+        EXPECT_PRED2(matches, fault.symptom, row.value("error_message", ""));
       }
     }
   }
@@ -49,7 +49,9 @@ TEST_P(FaultyDriver, IsNeverPraised) {
 
 INSTANTIATE_TEST_SUITE_P(
     Registry, FaultyDriver,
-    testing::Values(Fault{"drop_last_groups", "wrong answer", "/bus/|/memcpy/"},
+    // A tensor map that was never written stops the queue.
+    testing::Values(Fault{"drop_last_groups", "wrong answer|CL_INVALID_COMMAND_QUEUE",
+                          "/bus/|/memcpy/"},
                     Fault{"shorten_transfers", "wrong answer"},
                     Fault{"corrupt_readback", "wrong answer"},
                     Fault{"fail_allocation", "CL_MEM_OBJECT_ALLOCATION_FAILURE"},

@@ -84,7 +84,7 @@ TEST_F(FileAxes, DoNotBlameTheDeviceForAFileThatTheWorkloadRefuses) {
 
 TEST_F(FileAxes, AreTunedUnderTheirNames) {
   const Finished tuned =
-      run({given("one.bin", "123"), "--autotune=5s", "--tuning-out=" + folder / "tuning.json"},
+      run({given("one.bin", "123"), "--autotune=2m", "--tuning-out=" + folder / "tuning.json"},
           "alone");
   EXPECT_EQ(tuned.status, 0) << tuned.err;
   EXPECT_CONTAINS(tuned.out, "opencl/file/alone/data:one/manual_time: ");

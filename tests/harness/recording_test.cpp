@@ -40,7 +40,9 @@ TEST(Recording, GivesValidCForEveryCommonBenchmark) {
   EXPECT_GT(recorded, registry().size() / 2);
   write_file(scratch / "all.c", all);
   const Finished compiled =
-      Process({"cc", "-std=c99", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", scratch / "all.c"})
+      Process({"cc", "-std=c99", "-fsyntax-only", "-Wall", "-Wextra", "-Werror",
+               "-Wno-unused-but-set-variable",  // the variables are inside a function only here
+               scratch / "all.c"})
           .wait();
   EXPECT_EQ(compiled.status, 0) << compiled.err;
 }

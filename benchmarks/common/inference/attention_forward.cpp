@@ -108,6 +108,10 @@ ASSAY_WORKLOAD("attention/forward/bf16", attention)
           [](const Params& p) -> std::size_t {
             return !wants_sm90a(p) ? 0 : p.knob("tile_queries") == 128 ? 3 : 2;
           })
+    .require("tile_queries=192 needs head=64, for want of registers",
+             [](const Params& p) {
+               return p.knob_or("tile_queries", 0) != 192 || p.size("head") == 64;
+             })
     .require("matrix_path=1 needs compute capability 9.0",
              [](const Params& p) { return !wants_sm90a(p) || p.info().compute_capability == 90; });
 

@@ -138,7 +138,7 @@ void with_models(Declaration variant) {
       .with(product_knobs)
       .knob(
           "split_keys", "keys for a group, in one launch", multiples_of(16, 1024),
-          [](const Params& p) -> std::size_t { return p.knobs().contains("in_flight") ? 64 : 0; });
+          [](const Params& p) -> std::size_t { return p.knobs().contains("in_flight") ? 128 : 0; });
 }
 
 ASSAY_WORKLOAD("llm/decode/bf16", decode)
