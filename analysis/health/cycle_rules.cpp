@@ -26,12 +26,17 @@ Findings weak_units(const DeviceRecord& device, const Peers& /*peers*/) {
 
 Findings slow_multiprocessors(const DeviceRecord& device, const Peers& /*peers*/) {
   Findings findings;
+  const Hardware hardware(device.state);
   // AMD's numbering and counters have not been tried on a card.
-  const double least =
-      device.state[field::architecture].starts_with("gfx") ? 0.8 : least_share_of_a_multiprocessor;
+  const bool is_amd = device.state[field::architecture].starts_with("gfx");
   for (const CaseReading& reading : device.readings) {
     const auto cycles = cycles_of(reading);
-    if (!cycles || cycles->slowest_share >= least || is_too_short(reading)) continue;
+    if (!cycles || is_too_short(reading)) continue;
+    // A kernel that leaves its unit idle at times also depends on how its warps happen to fall.
+    const bool fills_unit =
+        cycles->share > 0 ? cycles->share >= 0.94 : hardware.bound_on_cycles(reading).has_value();
+    const double least = is_amd ? 0.8 : fills_unit ? least_share_of_a_multiprocessor : 0.9;
+    if (cycles->slowest_share >= least) continue;
     findings.push_back(slowness(
         reading, cycles->slowest_share,
         fmt::format("{} on multiprocessor {:.0f} at {:.1f}% of the others",

@@ -1,6 +1,7 @@
 // Judging a card with no other to hold it against: by its cycles, its model, and its past.
 #include "analysis/verdicts/wear.hpp"
 #include "base/models.hpp"
+#include "base/text.hpp"
 #include "tests/compare/cards.hpp"
 
 namespace assay::compare::cards {
@@ -56,6 +57,20 @@ TEST(AnyCard, TheThreeAnswersAreSeparate) {
   EXPECT_TRUE(has(only(counted({.model = nameless(a100, "sm_130")}, 0.97)),
                   "f32 on multiprocessor 57 at 97.0% of the others"));
   EXPECT_EQ(only(counted({}, 0.995)), "");
+}
+
+// As flops/mix/f32 does on a sound H200, on another multiprocessor each time.
+TEST(AnyCard, MultiprocessorsMayDifferMoreInAKernelThatDoesNotFillItsUnit) {
+  const auto with_mix = [](double slowest) {
+    OneRun run = counted({});
+    Result mix = run.cases[2];
+    mix.name = replaced(mix.name, "/fma/", "/mix/");
+    mix.numbers.update({{"cycle_share", 0.7 * slowest}, {"slowest_multiprocessor_share", slowest}});
+    run.cases.push_back(mix);
+    return verdict_on({run});
+  };
+  EXPECT_TRUE(says(with_mix(0.9766), "healthy"));
+  EXPECT_TRUE(says(with_mix(0.85), "unhealthy", "multiprocessor 57"));
 }
 
 TEST(AnyCard, ACardAtItsPowerLimitIsSoundAndAStuckOneIsNot) {
