@@ -54,7 +54,8 @@ Phrases token_rates(const std::vector<const Platform*>& platforms) {
   OrderedGroups<const Result*> best;
   for (const Platform* platform : platforms) {
     for (const Result& row : platform->cases) {
-      if (row.role() == Role::ceiling && row.residence() == Residence::memory)
+      const bool is_of_the_device = row.role() == Role::ceiling || row.role() == Role::probe;
+      if (is_of_the_device && row.residence() == Residence::memory)
         memory = std::max(memory, row.numbers["bytes_per_second"]);
       if (!row.texts["language_model"].empty() && row.headline_rate()) {
         keep_best(best[row.texts["language_model"]], row,

@@ -92,7 +92,8 @@ TEST(RunSummary, GivesTokensASecondBesideTheMemorysLimit) {
   };
   Json run = Json::parse(read_file(SOURCE_ROOT "/results/nvidia-h200.json"));
   run["benchmarks"] = {
-      row("cuda/memory/read_coalesced/bytes:1", {{"role", "ceiling"}, {"bytes_per_second", 3e12}}),
+      row("cuda/memory/read_coalesced/bytes:1", {{"role", "probe"}, {"bytes_per_second", 3e12}}),
+      row("cuda/stream/triad/f32/n:1", {{"role", "ceiling"}, {"bytes_per_second", 2.8e12}}),
       token("opencl", 190), token("cuda", 180)};
   const ScratchFolder folder;
   write_file(folder / "run.json", run.dump());
