@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(assay VERSION 1.1.0 LANGUAGES C CXX
+project(assay VERSION 1.2.0 LANGUAGES C CXX
         DESCRIPTION "Benchmarks for OpenCL and CUDA devices that check their answers")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
