@@ -36,6 +36,7 @@ endif()
 assay_add_program(assay SOURCES ${sources} ${cuda_sources} KERNELS ${kernel_files}
                   LIBRARIES ${libraries} MPI_SOURCES ${mpi_sources})
 assay_compile_in_batches(assay_workloads)
+target_link_libraries(assay_workloads PRIVATE boost_headers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^14\\.")
   # False reports inside the copy of a std::vector of one element.
   target_compile_options(assay_workloads PRIVATE

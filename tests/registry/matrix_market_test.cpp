@@ -150,6 +150,34 @@ TEST_F(MatrixMarket, ReadsEveryStyleOfOneMatrixAlike) {
   }
 }
 
+TEST_F(MatrixMarket, OrdersLongRowsAndJoinsManyPieces) {
+  for (const std::size_t entries : {3'000, 10'000, 120'000}) {
+    const auto [text, cells] = draw_file(entries);
+    EXPECT_TRUE(cells_of(file_with(text)) == cells) << entries;
+  }
+}
+
+TEST_F(MatrixMarket, ReadsIndicesOfEveryLengthInEveryBandOfRows) {
+  const std::string digits = "198765432";
+  std::string text = general + "19876543 198765432 9\n";
+  for (std::size_t length = 9; length > 0; --length)
+    text += fmt::format("{} {} {}\n", digits.substr(0, std::min<std::size_t>(length, 8)),
+                        digits.substr(0, length), length);
+  const sparse::HostMatrix matrix = sparse::read_matrix(file_with(text));
+  for (std::size_t length = 1; length <= 9; ++length) {
+    const auto row = matrix.row(std::stoul(digits.substr(0, std::min<std::size_t>(length, 8))) - 1);
+    ASSERT_EQ(row.size(), length < 8 ? 1 : 2);
+    const sparse::MatrixEntry entry = row[length / 9];
+    EXPECT_EQ(entry.column + 1, std::stoul(digits.substr(0, length)));
+    EXPECT_EQ(static_cast<std::size_t>(entry.value), length);
+  }
+  EXPECT_EQ(cells_of(file_with(general + "9 9 1\n007 0000000000009 1")), (Cells{{{7, 9}, 1}}));
+  // The neighbours of the digits, and a digit with its highest bit set.
+  for (const char* index : {"1/", "1:", "1\xb1"})
+    EXPECT_EQ(refusal_of(file_with(general + "99 99 1\n" + index + " 1 1")).substr(0, 11),
+              ":3: the row");
+}
+
 TEST_F(MatrixMarket, TakesEachLineOnceWhereverAPieceEnds) {
   std::string remarks;
   while (remarks.size() < sparse::Lines::piece_bytes - 1024)

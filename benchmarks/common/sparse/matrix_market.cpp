@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
 #include <charconv>
 #include <cmath>
-#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -26,13 +24,19 @@ std::string shown(std::string_view word) {
   return word.empty() ? "the end of the line" : "'" + text + (word.size() > 24 ? "...'" : "'");
 }
 
-bool is_at_end(Line& line) { return line.peek() == '\n' || line.peek() == '%'; }
-
-void expect_end(Line& line, const char* after) {
-  if (!is_at_end(line)) line.refuse(fmt::format("{} follows {}", shown(line.word()), after));
+[[gnu::always_inline]] inline bool is_at_end(Line& line) {
+  return line.peek() == '\n' || line.peek() == '%';
 }
 
-[[noreturn]] void refuse_number(const Line& line, std::string_view word, const char* what,
+[[noreturn]] void refuse_rest(Line line, const char* after) {
+  line.refuse(fmt::format("{} follows {}", shown(line.word()), after));
+}
+
+[[gnu::always_inline]] inline void expect_end(Line& line, const char* after) {
+  if (!is_at_end(line)) refuse_rest(line, after);
+}
+
+[[noreturn]] void refuse_number(Line line, std::string_view word, const char* what,
                                 std::size_t least, std::size_t most) {
   line.refuse(fmt::format("{} must be a whole number from {} to {}, not {}", what, least, most,
                           shown(word)));
@@ -47,7 +51,7 @@ void expect_end(Line& line, const char* after) {
   return number;
 }
 
-[[noreturn]] void refuse_value(const Line& line, std::string_view word) {
+[[noreturn]] void refuse_value(Line line, std::string_view word) {
   line.refuse("the value must be a finite number such as -1.5e3, not " + shown(word));
 }
 
@@ -130,33 +134,28 @@ class Body {
  public:
   explicit Body(const InputFile& file) : header(read_header(file)), file_(&file) {}
 
-  /// Calls `visit` on all cores with one batch of entries after another. They include the mirror
-  /// images
-  /// in a symmetric file.
+  std::size_t pieces() const {
+    return ceil_div(file_->bytes - std::min(file_->bytes, header.body), Lines::piece_bytes);
+  }
+
+  /// Calls visit(piece, entry) on all cores, and in order within a piece. The entries include the
+  /// mirror images in a symmetric file.
   template <Depth depth, class Visit>
-  void for_each_batch(const Visit& visit) const {
+  void for_each_entry(const Visit& visit) const {
     const auto tally_of = [&](std::size_t piece) {
       Tally tally;
-      std::vector<Triple> batch;
       scan<depth>(piece, [&](const Line& line, Triple entry) {
         ++tally.entries;
-        batch.push_back(entry);
-        if (header.symmetry != Symmetry::general && entry.row != entry.column) {
-          if (auto& first = entry.row > entry.column ? tally.first_below : tally.first_above;
-              !first)
-            first = line;
-          batch.push_back({entry.column, entry.row,
-                           header.symmetry == Symmetry::skew ? -entry.value : entry.value});
-        }
-        if (batch.size() < 256) return;
-        visit(std::span(batch));
-        batch.clear();
+        visit(piece, entry);
+        if (header.symmetry == Symmetry::general || entry.row == entry.column) return;
+        if (auto& first = entry.row > entry.column ? tally.first_below : tally.first_above; !first)
+          first = line;
+        visit(piece, Triple{entry.column, entry.row,
+                            header.symmetry == Symmetry::skew ? -entry.value : entry.value});
       });
-      visit(std::span(batch));
       return tally;
     };
-    const std::size_t bytes = file_->bytes - std::min(file_->bytes, header.body);
-    refuse_wrong_totals(tabulate(ceil_div(bytes, Lines::piece_bytes), tally_of, 1));
+    refuse_wrong_totals(tabulate(pieces(), tally_of, 1));
   }
 
   MarketHeader header;
@@ -215,35 +214,11 @@ class Body {
   const InputFile* file_;
 };
 
-// Values break ties, so that a sum does not depend on which thread came first.
-void sort_and_sum_repeats(HostMatrix& matrix) {
-  auto& [columns, offsets, entries] = matrix;
-  const auto sort_row = [&matrix](std::size_t row) {
-    const auto first = matrix.entries.begin();
-    std::sort(first + matrix.offsets[row], first + matrix.offsets[row + 1],
-              [](MatrixEntry a, MatrixEntry b) {
-                return a.column != b.column ? a.column < b.column : a.value < b.value;
-              });
-  };
-  for_each_index(matrix.rows(), sort_row, 256);
-  u32 kept = 0;
-  for (std::size_t row = 0; row < matrix.rows(); ++row) {
-    for (u32 e = std::exchange(offsets[row], kept); e < offsets[row + 1]; ++e) {
-      if (kept > offsets[row] && entries[kept - 1].column == entries[e].column) {
-        entries[kept - 1].value += entries[e].value;
-      } else {
-        entries[kept++] = entries[e];
-      }
-    }
-  }
-  offsets.back() = kept;
-  entries.resize(kept);
-}
-
 }  // namespace
 
 double MarketHeader::host_bytes() const {
-  return static_cast<double>(sizeof(u32) * rows + sizeof(MatrixEntry) * entries_at_most());
+  return static_cast<double>(sizeof(u32) * rows +
+                             MatrixBuilder::most_bytes_per_entry * entries_at_most());
 }
 
 MarketHeader read_header(const InputFile& file) {
@@ -266,30 +241,20 @@ MarketHeader read_header(const InputFile& file) {
 }
 
 void vet_matrix(const InputFile& file) {
-  Body(file).for_each_batch<Depth::all>([](std::span<Triple>) {});
+  Body(file).for_each_entry<Depth::all>([](std::size_t, Triple) {});
 }
 
-// The file is read twice, so that nothing is held but the matrix.
+// The file is read twice, so that little is held but the matrix.
 HostMatrix read_matrix(const InputFile& file) {
   const Body body(file);
-  HostMatrix matrix{body.header.columns, std::vector<u32>(body.header.rows + 1)};
-  std::vector<u32>& offsets = matrix.offsets;
-  body.for_each_batch<Depth::rows>([&](std::span<Triple> batch) {
-    for (const Triple& entry : batch) __builtin_prefetch(&offsets[entry.row], 1);
-    for (const Triple& entry : batch) ++std::atomic_ref(offsets[entry.row]);
+  MatrixBuilder builder(body.header.rows, body.header.columns, body.pieces());
+  body.for_each_entry<Depth::rows>(
+      [&](std::size_t piece, Triple entry) { builder.count(piece, entry.row); });
+  builder.make_room();
+  body.for_each_entry<Depth::all>([&](std::size_t piece, Triple entry) {
+    builder.add(piece, entry.row, {entry.column, entry.value});
   });
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  matrix.entries.resize(offsets.back());
-  // Each row's end moves back to its start. An atomic would wait for a store that misses the cache,
-  // so
-  // the stores come after them all.
-  body.for_each_batch<Depth::all>([&](std::span<Triple> batch) {
-    for (const Triple& entry : batch) __builtin_prefetch(&offsets[entry.row], 1);
-    for (Triple& entry : batch) entry.row = --std::atomic_ref(offsets[entry.row]);
-    for (const auto& [place, column, value] : batch) matrix.entries.at(place) = {column, value};
-  });
-  sort_and_sum_repeats(matrix);
-  return matrix;
+  return std::move(builder).build();
 }
 
 }  // namespace assay::sparse

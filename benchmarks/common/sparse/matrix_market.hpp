@@ -1,7 +1,7 @@
 // Reads Matrix Market's coordinate files, on all cores and a piece at a time.
 #pragma once
 
-#include "fixtures/device/element.hpp"
+#include "benchmarks/common/sparse/host_matrix.hpp"
 #include "fixtures/workload/input_file.hpp"
 
 namespace assay::sparse {
@@ -23,23 +23,6 @@ struct MarketHeader {
   bool has_values = true;
   Symmetry symmetry = Symmetry::general;
   std::size_t body = 0;  ///< where the size line ends
-};
-
-struct [[gnu::packed]] MatrixEntry {
-  u32 column;
-  double value;
-};
-
-/// In compressed rows, whose columns ascend. Entries that a file repeats are summed.
-struct HostMatrix {
-  std::size_t rows() const { return offsets.size() - 1; }
-  std::span<const MatrixEntry> row(std::size_t index) const {
-    return std::span(entries).subspan(offsets[index], offsets[index + 1] - offsets[index]);
-  }
-
-  std::size_t columns = 0;
-  std::vector<u32> offsets;
-  std::vector<MatrixEntry> entries;
 };
 
 // These refuse a file with the line of its first fault.

@@ -17,9 +17,9 @@ void Line::refuse(const std::string& problem) const {
 Lines::Lines(const InputFile& file, std::size_t start)
     : file_(&file),
       base_(start == 0 ? 0 : start - 1),
-      text_(std::min(file.bytes, start + piece_bytes + longest_line) - base_, '\0'),
+      text_(std::min(file.bytes, start + piece_bytes + longest_line) - base_ + padding, '\n'),
       stop_(std::min(file.bytes, start + piece_bytes) - base_) {
-  file.read(base_, std::as_writable_bytes(std::span(text_)));
+  file.read(base_, std::as_writable_bytes(std::span(text_).first(text_.size() - padding)));
   if (start > 0) at_ = std::min(text_.find('\n'), stop_) + 1;
 }
 
