@@ -6,18 +6,10 @@
 #include <cmath>
 
 #include "analysis/case_name.hpp"
-#include "analysis/follow_up.hpp"
 #include "analysis/unrecorded.hpp"
 
 namespace assay {
 namespace {
-
-// These differ from night to night when nothing was changed.
-bool varies_nightly(std::string_view key) {
-  return is_one_of(key, {"date", "mhz_per_cpu", "assay_command_line", "assay_status",
-                         "assay_incomplete_reason", "assay_health", follow_up_key,
-                         "peak_temperature_c", "ecc_corrected", "watched_seconds"});
-}
 
 Facts run_settings(const RecordedDevice& source) {
   Facts settings;
@@ -27,13 +19,13 @@ Facts run_settings(const RecordedDevice& source) {
     };
     const bool is_of_a_device =
         !source.backend.empty() && std::ranges::any_of(backend_names, is_of);
-    if (is_of_a_device || varies_nightly(key)) continue;
+    if (is_of_a_device || is_incidental(key)) continue;
     // A tool that rewrites JSON may turn the number 4 into 4.0.
     const bool is_whole = value.ends_with(".0") && source.run->context_json.contains(key);
     settings[key] = value.substr(0, value.size() - (is_whole ? 2 : 0));
   }
   for (const auto& [key, value] : source.recorded_facts()) {
-    if (!varies_nightly(key.substr(source.backend.size() + 1))) settings[key] = value;
+    if (!is_incidental(key)) settings[key] = value;
   }
   return settings;
 }

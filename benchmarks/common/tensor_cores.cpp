@@ -47,34 +47,38 @@ void skip_without_tensor_cores(const Type& type, int capability) {
                                   : fmt::format("{:.1f} or later", type.least_capability / 10.0)));
 }
 
+Trial with_sm90a_if_possible(bool is_wanted, const std::function<Trial(bool)>& trial) {
+  try {
+    return trial(is_wanted);
+  } catch (const NoSm90a& why) {
+    if (!is_wanted) throw;
+    Trial without = trial(false);
+    without.label += fmt::format("; no sm_90a, since {}", why.what());
+    return without;
+  }
+}
+
 Trial by_best_path(Setup& s, bool is_wanted, Trial (*by_sm90a)(Setup&), Trial (*by_mma)(Setup&)) {
   const Type& type = type_of(s);
   const int capability = s.info().compute_capability;
   skip_without_tensor_cores(type, capability);
-  std::optional<Trial> fastest;
-  std::string obstacle;
-  try {
-    if (is_wanted) fastest = by_sm90a(s);
-  } catch (const NoSm90a& why) {
-    obstacle = fmt::format("; no sm_90a, since {}", why.what());
-  }
-  Trial trial = fastest ? *fastest : by_mma(s);
-
-  const bool is_f64 = type.unit == Limit::tensor_f64;
-  // Generations 9 to 11 have instructions of their own, which mma.sync cannot keep up with.
-  const bool is_second_best = !fastest && !is_f64 && capability >= 90 && capability < 120;
-  trial.limit = type.unit;
-  trial.label = fmt::format(
-      "tensor cores{}{}", is_second_best ? " by mma.sync, not this card's fastest instruction" : "",
-      obstacle);
-  trial.report = [own = trial.report, instruction = fastest && !is_f64 ? "wgmma" : "mma.sync",
-                  is_rewritten =
-                      fastest && s.info().traits().rewrites_for_sm90a](Figures& figures) {
-    if (own) own(figures);
-    figures.texts["instruction"] = instruction;
-    if (is_rewritten) figures.texts["rewritten_for"] = "sm_90a";
-  };
-  return trial;
+  return with_sm90a_if_possible(is_wanted, [&](bool is_sm90a) {
+    Trial trial = is_sm90a ? by_sm90a(s) : by_mma(s);
+    const bool is_f64 = type.unit == Limit::tensor_f64;
+    // Generations 9 to 11 have instructions of their own, which mma.sync cannot keep up with.
+    const bool is_second_best = !is_sm90a && !is_f64 && capability >= 90 && capability < 120;
+    trial.limit = type.unit;
+    trial.label = is_second_best ? "tensor cores by mma.sync, not this card's fastest instruction"
+                                 : "tensor cores";
+    trial.report = [own = trial.report, instruction = is_sm90a && !is_f64 ? "wgmma" : "mma.sync",
+                    is_rewritten =
+                        is_sm90a && s.info().traits().rewrites_for_sm90a](Figures& figures) {
+      if (own) own(figures);
+      figures.texts["instruction"] = instruction;
+      if (is_rewritten) figures.texts["rewritten_for"] = "sm_90a";
+    };
+    return trial;
+  });
 }
 
 }  // namespace assay::tensor_cores

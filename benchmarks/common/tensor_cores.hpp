@@ -40,8 +40,11 @@ Buffer<u8> input(Setup& s, std::size_t rows, std::size_t columns, const Function
 
 void matrix_path_knob(Declaration variant);
 
-/// The trial by compute capability 9.0's own instructions if `is_wanted` and the compiler allows,
-/// and else by mma.sync. Its row says which. `by_sm90a` must compile before it states a buffer.
+/// `trial(true)`, by compute capability 9.0's own instructions, if that is wanted and the compiler
+/// allows. Otherwise `trial(false)`, whose label gives the obstacle. `trial` must compile before it
+/// states a buffer.
+Trial with_sm90a_if_possible(bool is_wanted, const std::function<Trial(bool is_sm90a)>& trial);
+/// The same for a product of the case's type. Its row names the instruction.
 Trial by_best_path(Setup& s, bool is_wanted, Trial (*by_sm90a)(Setup&), Trial (*by_mma)(Setup&));
 
 }  // namespace assay::tensor_cores

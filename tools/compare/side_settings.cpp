@@ -6,7 +6,6 @@
 #include <array>
 
 #include "analysis/case_name.hpp"
-#include "analysis/follow_up.hpp"
 #include "analysis/support/wording.hpp"
 #include "analysis/unrecorded.hpp"
 #include "base/text.hpp"
@@ -14,14 +13,6 @@
 
 namespace assay::compare {
 namespace {
-
-// Facts that differ from run to run when nothing was changed.
-bool is_incidental(std::string_view key) {
-  return is_one_of(key, {"date", "mhz_per_cpu", "assay_schema", "assay_command_line",
-                         "assay_status", "assay_incomplete_reason", follow_up_key}) ||
-         key.ends_with("_loaded_clock_mhz") || key.ends_with("_watched_seconds") ||
-         key.ends_with("_peak_temperature_c") || key.ends_with("_ecc_corrected");
-}
 
 bool lists_libraries(std::string_view key) { return backend_fact_name(key) == "libraries"; }
 
@@ -71,7 +62,8 @@ SideSettings::SideSettings(std::string side_name, const Runs& side_runs)
     : name(std::move(side_name)), runs(side_runs.size()) {
   for (const Run& run : side_runs) {
     for (const auto& [key, value] : run.context) {
-      if (is_incidental(key) || value.empty()) continue;
+      // A clock that is sampled under load is never the same twice.
+      if (is_incidental(key) || key.ends_with("_loaded_clock_mhz") || value.empty()) continue;
       if (!lists_libraries(key)) {
         values[key].insert(value);
         continue;

@@ -1,6 +1,6 @@
 #include "benchmarks/common/inference/product_plan.hpp"
 
-#include "fixtures/device/sm90a.hpp"
+#include "benchmarks/common/tensor_cores.hpp"
 
 namespace assay::inference {
 namespace {
@@ -70,19 +70,12 @@ Grid ProductPlan::grid_for(const Weights& weights) const {
 
 Trial by_best_launch(Setup& s, Trial (*trial)(Setup&, bool)) {
   if (s.knobs().contains("workers")) s.needs_group_size(s.knob("workers"));
-  std::string label = uses_tensor_cores(s) ? "tensor cores" : "";
-  try {
-    if (wants_one_launch(s)) {
-      Trial resident = trial(s, true);
-      resident.label = label + "; one launch";
-      return resident;
-    }
-  } catch (const NoSm90a& why) {
-    label += std::string("; no sm_90a, since ") + why.what();
-  }
-  Trial in_steps = trial(s, false);
-  in_steps.label = label;
-  return in_steps;
+  return tensor_cores::with_sm90a_if_possible(wants_one_launch(s), [&](bool is_resident) {
+    Trial made = trial(s, is_resident);
+    made.label = std::string(uses_tensor_cores(s) ? "tensor cores" : "") +
+                 (is_resident ? "; one launch" : "");
+    return made;
+  });
 }
 
 }  // namespace assay::inference
