@@ -51,8 +51,8 @@ constexpr bool is_tensor(Limit limit) { return limit >= Limit::tensor_f16; }
 
 /// Where a case's data sits, for a case whose speed depends on that.
 enum class Residence {
-  memory,        ///< too large for the cache to help
-  partly_cache,  ///< less than four times the cache
+  memory,        ///< too large for the cache to help, or read once from a cold one
+  partly_cache,  ///< less than four times the cache, or read again after a cold start
   cache,
   unified,  ///< in memory that host and device share, so that a transfer crosses no bus
 };

@@ -53,6 +53,19 @@ TEST(ColdCache, MakesRowsOfTheirOwnAndRerunsThem) {
   EXPECT_EQ(run_assay({"--cache=cold", "--health"}).status, 2);
 }
 
+TEST(ColdCache, HelpsOnlyARunThatComesBackToItsData) {
+  const Json rows = run_for_json({"--cache=cold", "--benchmark_min_time=1x",
+                                  "--benchmark_filter=memory/(read_working_set|read_random)|spmv/"
+                                  "scalar/f32/matrix:stencil"})
+                        .rows;
+  ASSERT_EQ(rows.size(), 3U);
+  for (const Json& row : rows) {
+    const bool reads_once = row.value("name", "").starts_with("opencl/spmv");
+    EXPECT_EQ(row["residence"], reads_once ? "memory" : "partly_cache") << row;
+    EXPECT_EQ(row.value("label", ""), reads_once ? "" : "partly in cache");
+  }
+}
+
 TEST(ColdCache, ReadsBelowThePeakOfAGpusMemory) {
   if (default_device("cuda") == nullptr) GTEST_SKIP() << "needs an NVIDIA GPU";
   const Finished run =
