@@ -67,7 +67,11 @@ INSTANTIATE_TEST_SUITE_P(
                     Failure{"in_place_and_sampled", "gemm/naive/f32/n:32/manual",
                             "drop_last_groups"},
                     Failure{"sampled_with_a_border", "stencil2d/tile/f32", "drop_last_groups"},
-                    Failure{"sampled_sums", "scan/single_pass/f32", "corrupt_readback"}),
+                    Failure{"sampled_sums", "scan/single_pass/f32", "corrupt_readback"},
+                    Failure{"search_of_many_levels",
+                            "bfs/hybrid/matrix:stencil",
+                            "drop_last_groups",
+                            {"--axis=n=27000"}}),
     [](const auto& failure) { return failure.param.title; });
 
 // A fault that is not where assay saw one is found by the hashes and sums alone.
@@ -98,6 +102,32 @@ TEST(Reproducer, OfAnIndirectCheckSavesTheOutputsAndDoesNotJudge) {
   EXPECT_EQ(split(trimmed(sound), '\n').size(), 2) << "keys and values";
   EXPECT_EQ(outputs({}), sound);
   EXPECT_NE(outputs(fault), sound);
+}
+
+TEST(Reproducer, JudgesBothKernelsBetweenWhichTheDeviceChooses) {
+  const Reproducer reproducer("opencl",
+                              {"--benchmark_filter=spmv/csr/f32/matrix:kronecker", "--axis=n=2000",
+                               "--tune=shape=gpu,hot_kib=2"},
+                              with_fault("fail_builds"));
+  EXPECT_TRUE(reproducer.run().out.ends_with("\nright\n"));
+  for (const std::string file : {"spmv_csr.cl", "spmv_csr_hot.cl"}) {
+    const std::string sound = read_file(reproducer.folder + "/" + file);
+    write_file(reproducer.folder + "/" + file, "#define get_group_id(d) 0\n" + sound);
+    EXPECT_TRUE(reproducer.run().out.ends_with("\nWRONG\n")) << file;
+    write_file(reproducer.folder + "/" + file, sound);
+  }
+}
+
+TEST(Reproducer, OfASearchIsRefusedWhereItsStepsAreUnknown) {
+  const ScratchFolder scratch;
+  write_file(scratch / "m.mtx",
+             "%%MatrixMarket matrix coordinate pattern general\n512 512 1\n1 2\n");
+  const Finished run =
+      run_assay({"--benchmark_filter=bfs/hybrid", "--axis=matrix=" + scratch / "m.mtx",
+                 "--reproducer=" + scratch.path()},
+                with_fault("fail_builds"));
+  EXPECT_CONTAINS(run.err, "how many steps this graph takes");
+  EXPECT_EQ(Process({"ls", scratch.path()}).wait().out, "m.mtx\n");
 }
 
 TEST(Reproducer, OfAHangHangsInTheSamePlace) {

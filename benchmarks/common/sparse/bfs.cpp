@@ -28,6 +28,17 @@ Problem::Problem(Setup& s)
     throw Skip("vertices times roots must be under 2^32; give fewer roots");
 }
 
+// A device that runs nothing cannot say when a search has ended, so it gets all that may be needed.
+constexpr u32 most_dry_steps = 1024;
+
+// A level takes one step or two. The random graphs have about ten levels.
+u32 steps_that_suffice(const sparse::EdgeList& graph) {
+  const u32 levels = graph.kind == sparse::shared::LISTED    ? graph.vertices
+                     : graph.kind == sparse::shared::STENCIL ? graph.shape
+                                                             : 30;
+  return 2 * std::min(levels, graph.vertices) + 2;
+}
+
 Search::Search(Setup& s, Problem problem)
     : p_(std::move(problem)),
       grid_(Grid::of_groups(
@@ -67,12 +78,17 @@ void Search::search_from(u32 tree) const {
   const auto words = static_cast<u32>(edgeless_.size());
   start_(Grid::covering(ceil_div(n, 4)), frontiers_, n, static_cast<u32>(p_.neighbours.size()),
          p_.roots, p_.trees, tree, bitmaps_, words, edgeless_);
-  for (u32 steps = 0; steps < 2 * n + 2;) {
-    for (const u32 last = steps + std::clamp(steps / 2, 10U, 256U); steps < last; ++steps) {
+  u32 steps = 0;
+  const auto step_to = [&](u32 last) {
+    for (; steps < last; ++steps) {
       step_(grid_, frontiers_, steps, alpha_, beta_, n, p_.offsets, p_.neighbours, likeliest_,
             p_.trees, tree, bitmaps_, words, queues_, capacity_);
     }
-    if (sparse::is_dry(frontiers_.device())) return;
+  };
+  if (sparse::is_dry(frontiers_.device()))
+    return step_to(std::min(steps_that_suffice(p_.edges), most_dry_steps));
+  while (steps < 2 * n + 2) {
+    step_to(steps + std::clamp(steps / 2, 10U, 256U));
     const std::vector<u32> frontier = frontiers_.read(steps % 3 * frontier_words, frontier_words);
     if (frontier[steps_word] != steps)
       throw WrongAnswer(
@@ -87,13 +103,18 @@ Trial searches(Setup& s) {
   const Search search(s, problem);
   const TreeCheck check(s, problem);
   search.prepare();
-  search();  // only that tells how large the roots' components are
+  // Only a search tells how large the roots' components are.
+  if (!sparse::is_dry(s.device())) search();
   const std::size_t edges = check.edges_reached();
   return {.work = {.items = static_cast<double>(edges)},
           .limit = Limit::throughput,
           .clock = Clock::host,
           .run = search,
           .check = [=] {
+            if (CheckRecorder::current() != nullptr &&
+                steps_that_suffice(problem.edges) > most_dry_steps)
+              throw std::runtime_error(
+                  "only a device can tell how many steps this graph takes; try a built-in matrix");
             check();
             if (check.edges_reached() != edges)
               throw WrongAnswer("two searches reached different edges");

@@ -27,8 +27,6 @@ TreeCheck::TreeCheck(Setup& s, Problem problem)
 
 // Levels are the depths in the tree, so each parent is one level nearer by construction.
 void TreeCheck::operator()() const {
-  if (CheckRecorder::current() != nullptr)
-    p_.trees.read(0, 1);  // a reproducer saves them, and ends here
   const auto for_each_link = [&](const sparse::CountedKernel& kernel, const auto&... more) {
     kernel(p_.trees.size(), p_.tree_count, p_.trees, p_.roots, faults_, more...);
   };
@@ -40,7 +38,7 @@ void TreeCheck::operator()() const {
     falls_short_.zero();
     for_each_link(jump_, links_.at(side), links_.at(1 - side), falls_short_);
     side = 1 - side;
-    if (falls_short_.read().front() == 0) break;
+    if (!sparse::is_dry(p_.trees.device()) && falls_short_.read().front() == 0) break;
   }
   for_each_link(restore_parents_, links_.at(side));
   has_edge_.zero();
@@ -50,6 +48,8 @@ void TreeCheck::operator()() const {
 }
 
 void TreeCheck::refuse_faults() const {
+  if (CheckRecorder::current() != nullptr)
+    return expect_all("first_fault", faults_, [](std::size_t) { return UINT32_MAX; });
   const std::vector<u32> first = faults_.read();
   for (std::size_t kind = 0; kind < faults.size(); ++kind) {
     if (first[kind] == UINT32_MAX) continue;

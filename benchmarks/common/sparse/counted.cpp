@@ -11,9 +11,11 @@ constexpr std::size_t run_words = 16;
 bool is_dry(const Device& device) { return dynamic_cast<const DryDevice*>(&device) != nullptr; }
 
 void CountedKernel::require_all_ran(const Grid& grid) const {
+  const auto launched = static_cast<u32>(grid.groups[0] * grid.group_size());
+  if (CheckRecorder::current() != nullptr)
+    return expect_all(name_, items_run_, [&](std::size_t) { return launched; });
   if (is_dry(items_run_.device())) return;
   const u32 ran = items_run_.read().front();
-  const auto launched = static_cast<u32>(grid.groups[0] * grid.group_size());
   if (ran != launched)
     throw WrongAnswer(fmt::format("{} counted {} of its {} work-items", name_, ran, launched));
 }

@@ -137,13 +137,20 @@ Trial Problem<Real>::trial(const Method& method) const {
     y.device().finish();
     prepare_seconds = host_seconds() - start;
   }
-  const auto check = [pattern = pattern, y = y] {
+  const auto expect_product = [pattern = pattern, y = y] {
     if (pattern.file) {
       return expect_all(
           "y", y, [&](std::size_t row) { return product_of_row<Real>(pattern.file->row(row)); });
     }
     const std::vector<int>& product = exact_product(pattern);
     expect_all("y", y, [&](std::size_t row) { return product[row]; });
+  };
+  const auto check = [=, y = y, other_run = method.other_run] {
+    expect_product();
+    if (!other_run || CheckRecorder::current() == nullptr) return;
+    y.poison();
+    other_run();
+    expect_product();
   };
   const double vector_bytes = x.bytes() + y.bytes();
   const auto report = [=, format = method.format, size = method.format_bytes](Figures& figures) {

@@ -15,6 +15,8 @@ struct Method {
   double format_bytes = 0;
   /// What `prepare` has decided, if anything.
   std::function<std::string()> label;
+  /// On a device that runs nothing `prepare` cannot decide, so a reproducer also tries this.
+  std::function<void()> other_run;
 };
 
 template <class Real>

@@ -77,13 +77,16 @@ Method with_hot_columns(Setup& s, const Problem<Real>& p, std::size_t hot, const
     hits.zero();
     sample(samples, counts, p.columns, stride);
     find(hot, hot_columns, hits, counts, static_cast<u32>(counts.size()));
+    const bool is_dry = sparse::is_dry(hits.device());
+    if (is_dry) plain.prepare();
     // The best of a place's columns gets a few hits by chance alone.
-    *pays = !sparse::is_dry(hits.device()) && hits.read().front() > samples / 5 + 3 * hot;
+    *pays = is_dry || hits.read().front() > samples / 5 + 3 * hot;
     (*pays ? keeping : plain).prepare();
   };
   return {.prepare = prepare,
           .run = [=] { (*pays ? keeping : plain).run(); },
-          .label = [=] { return *pays ? "hot columns in local memory" : ""; }};
+          .label = [=] { return *pays ? "hot columns in local memory" : ""; },
+          .other_run = plain.run};
 }
 
 template <class Real>
