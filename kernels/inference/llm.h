@@ -56,11 +56,12 @@ typedef struct {
 #define INPUT(space) ((LOCAL_PTR const bf16*)(space)->input)
 
 // A worker's share of `count` things, of at most `most`. On a GPU the loop is unrolled, so that all
-// its loads are under way at once.
+// its loads are under way at once, and turns that every worker has need no test.
 #define SHARE(most) (((most) + WORKERS - 1) / WORKERS)
 #if WORKERS > 1
-#define FOR_OWN(at, count, most) \
-  UNROLL for (uint turn = 0, at = WORKER; turn < SHARE(most); ++turn, at += WORKERS) if (at < (count))
+#define FOR_OWN(at, count, most)                                                   \
+  UNROLL for (uint turn = 0, at = WORKER; turn < SHARE(most); ++turn, at += WORKERS) \
+    if (turn < (count) / WORKERS || at < (count))
 #else
 #define FOR_OWN(at, count, most) for (uint turn = 0, at = 0; at < (count); ++turn, ++at)
 #endif
@@ -73,6 +74,7 @@ typedef struct {
     UNROLL for (uint i = 0; i < run; ++i) own[turn * run + i] = peek(from + at * run + i);            \
   }                                                                                                   \
   for (bool was_missing = CAN_BE_MISSING; was_missing;) {                                             \
+    KEEP_LOOPS_APART;                                                                                 \
     was_missing = false;                                                                              \
     FOR_OWN(at, runs, most) was_missing |= peek_again(own + turn * run, from + at * run, run, 1);     \
   }
