@@ -4,9 +4,10 @@
 // fixtures/device/sm90a.cpp puts them back into the compiled text.
 //
 // ALONE_ON_COMPUTE_UNIT() opens a kernel that is KERNEL_FOR(x, y, 1), since OpenCL drops that hint.
+// It also ends the kernel until the text is rewritten, so that the assembler does its work only once.
 #ifdef IS_OPENCL
 #define SM_90A(ptx) "// sm_90a: " ptx
-#define ALONE_ON_COMPUTE_UNIT() asm volatile("// sm_90a entry: .minnctapersm 1")
+#define ALONE_ON_COMPUTE_UNIT() asm volatile("exit; // until sm_90a\n// sm_90a entry: .minnctapersm 1")
 #else
 #define SM_90A(ptx) ptx
 #define ALONE_ON_COMPUTE_UNIT()

@@ -116,9 +116,10 @@ TEST(Sm90a, RewritingPutsBackInstructionsAndDirectives) {
     return "\n.version " + version + "\n.target " + target + ", texmode_independent\n" +
            ".entry first()\n{\n}\n.entry second()\n.reqntid 384" + rest;
   };
-  const std::string hidden = "\n{\n// sm_90a entry: .minnctapersm 1\n\t// sm_90a: wgmma.fence;\n}";
+  const std::string hidden =
+      "\n{\nexit; // until sm_90a\n// sm_90a entry: .minnctapersm 1\n\t// sm_90a: wgmma.fence;\n}";
   EXPECT_EQ(rewritten_for_sm90a(ptx("9.0", "sm_90", hidden)),
-            ptx("9.0", "sm_90a", "\n.minnctapersm 1\n{\n\n\twgmma.fence;\n}"));
+            ptx("9.0", "sm_90a", "\n.minnctapersm 1\n{\n\n\n\twgmma.fence;\n}"));
   EXPECT_THROW(rewritten_for_sm90a(ptx("8.4", "sm_90", hidden)), NoSm90a);
   const auto with_local = [&](const char* version, const std::string& bytes) {
     return rewritten_for_sm90a(
