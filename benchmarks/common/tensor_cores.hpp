@@ -38,6 +38,24 @@ Buffer<u8> input(Setup& s, std::size_t rows, std::size_t columns, const Function
   return type.bytes == 4 ? stated(u32{}) : stated(std::uint64_t{});
 }
 
+/// The same for random values that the type holds exactly. The device generates these.
+template <class Sum>
+Buffer<u8> input(Setup& s, std::size_t rows, std::size_t columns, const Random<Sum>& values) {
+  const auto stated = [&]<class T>(T) {
+    const Random<T> same{values.seed, values.first, values.count,
+                         static_cast<Wide<T>>(values.step)};
+    return s.input<T>({rows, columns}, same).as_bytes();
+  };
+  const std::string& type = s.benchmark().type;
+  if constexpr (std::is_integral_v<Sum>) return stated(i8{});
+  if constexpr (std::is_same_v<Sum, f32>) {
+    if (type == "f16") return stated(f16{});
+    if (type == "bf16") return stated(bf16{});
+    if (type == "f8") return stated(f8{});
+  }
+  return stated(Sum{});
+}
+
 void matrix_path_knob(Declaration variant);
 
 /// `trial(true)`, by compute capability 9.0's own instructions, if that is wanted and the compiler

@@ -49,10 +49,6 @@ Problem<Sum> tensor_problem(const Params& params) {
 
 template <class Sum>
 Matrices<Sum, u8> Problem<Sum>::state_narrow(Setup& s) const {
-  if (operand_bytes == sizeof(Sum)) {  // the device can then generate them
-    const Matrices<Sum> wide = state(s);
-    return {wide.a.as_bytes(), wide.b.as_bytes(), wide.c};
-  }
   return {tensor_cores::input(s, m, k, a_at), tensor_cores::input(s, k, n, b_at),
           s.updated<Sum>({m, n}, c_at)};
 }
