@@ -1,7 +1,7 @@
 // Rodinia's back-propagation: the kernel that adjusts the weights.
 #include <numeric>
 
-#include "fixtures/workload.hpp"
+#include "benchmarks/common/rows.hpp"
 
 namespace assay::backprop {
 
@@ -31,9 +31,9 @@ Trial adjust_weights(Setup& s) {
     const double mu = momentum;
     const double change_gain = (1 - std::pow(mu, t)) / (1 - mu);
     const double weight_gain = (t - mu * change_gain) / (1 - mu);
-    const auto gradient = [&](std::size_t i) {
-      const std::size_t row = i / hidden;
-      return double{rate} * errors.at(i % hidden) * (row == 0 ? 1 : inputs.at(row - 1));
+    const auto gradient = [&, rows = RowLength(hidden)](std::size_t i) {
+      const auto [row, column] = rows.place_of(i);
+      return double{rate} * errors.at(column) * (row == 0 ? 1 : inputs.at(row - 1));
     };
     expect_all("changes", changes, [&](std::size_t i) {
       const double change = gradient(i) * change_gain;

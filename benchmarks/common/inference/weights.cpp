@@ -6,7 +6,7 @@ namespace assay::inference {
 namespace {
 
 constexpr std::size_t strip_words = 16;
-using Strip = std::array<f32, strip_words>;
+struct alignas(64) Strip : std::array<f32, strip_words> {};  // a load then takes one cache line
 
 std::vector<u32> column_keys(std::size_t words) {
   return tabulate(words, [](std::size_t i) { return random_bits(Seed{0}, i); });
@@ -31,6 +31,7 @@ void unpack_row(Strip* __restrict to, const std::vector<u32>& keys, u32 row_key,
     std::array<u32, strip_words> words{};
     for (std::size_t i = 0; i < strip_words; ++i) words[i] = mixed(row_key, keys[first + i]);
     const f32 scale = bf16::of_bits(least - 0x80 + (mixed(~row_key, keys[first]) >> 24));
+#pragma GCC unroll 8
     for (std::size_t column = 0; column < 32 / bits; ++column, ++to) {
       const auto shift = static_cast<u32>(column % 2 * 16 + column / 2 * 4);
       for (std::size_t i = 0; i < strip_words; ++i) {
