@@ -50,9 +50,6 @@ struct AttentionProblem {
   Buffer<bf16> out;
 };
 
-/// An axis of words that every case's name has.
-Axis named_choice(std::vector<std::string> words, Values tiny, Values small, Values large);
-
 /// The launches of kernels/inference/decoding.cl, for `heads` heads of keys at a time.
 class Decoding {
  public:

@@ -6,11 +6,14 @@ namespace assay::inference {
 
 namespace {
 
-/// So many run at once. Tensor cores need few, and each more adds its start and its end to the
-/// time.
+// `llm` has no knobs for its attention, and takes these.
+constexpr std::size_t usual_group = 256;
+
+/// Tensor cores need few, and each more group adds its start and its end to the time.
+std::size_t usual_work_items(const Params& p) { return uses_tensor_cores(p) ? 256 : 1024; }
+
 std::size_t groups_at_once(const Params& p, std::size_t group) {
-  return p.info().compute_units *
-         ceil_div(p.knob_or("work_items", uses_tensor_cores(p) ? 256 : 1024), group);
+  return p.info().compute_units * ceil_div(p.knob_or("work_items", usual_work_items(p)), group);
 }
 
 const Program& decoding_program(Setup& s, std::size_t head, std::size_t group, bool is_one_launch) {
@@ -26,7 +29,7 @@ Decoding::Decoding(Setup& s, std::size_t heads, std::size_t length, std::size_t 
     : heads_(heads),
       length_(length),
       head_(head),
-      group_(uses_tensor_cores(s) ? s.knob_or("group", 256) : head),
+      group_(uses_tensor_cores(s) ? s.knob_or("group", usual_group) : head),
       splits_(std::clamp<std::size_t>(groups_at_once(s, group_) / heads, 1, ceil_div(length, 64))),
       groups_(heads * splits_),
       attend_(decoding_program(s, head, group_, wants_one_launch(s)).kernel("attend_in_parts")),
@@ -75,9 +78,11 @@ ASSAY_WORKLOAD("attention/decode/bf16", decode_attention)
           [](const Params& p) -> std::size_t { return uses_tensor_cores(p) ? 1 : 0; })
     .knob("group", "work-items in a group, with tensor cores", one_of({64, 128, 256}),
           [](const Params& p) -> std::size_t {
-            return !uses_tensor_cores(p) ? 0 : p.size("batch") <= 16 ? 256 : 128;
+            return !uses_tensor_cores(p)   ? 0
+                   : p.size("batch") <= 16 ? usual_group
+                                           : usual_group / 2;
           })
     .knob("work_items", "work-items for each compute unit", multiples_of(64, 4096),
-          [](const Params& p) -> std::size_t { return uses_tensor_cores(p) ? 256 : 1024; });
+          usual_work_items);
 
 }  // namespace assay::inference

@@ -85,7 +85,7 @@ ASSAY_WORKLOAD("attention/forward/bf16", attention)
           sizes(40, 1_Ki, 4_Ki).swept(256, 16_Ki, 4).tested({1, 193}).within(between(1, 1_Mi)))
     .axis("head",
           size_lists({64}, {128}, {128}).swept({64, 128}).tested({128}).within(one_of({64, 128})))
-    .axis("mask", named_choice({"none", "causal"}, {0, 1}, {0, 1}, {0, 1}))
+    .axis("mask", each_of({"none", "causal"}))
     .axis("heads", heads_axis())
     .without_transfers()
     .knob("matrix_path", "the instruction: 1 wgmma, 2 mma.sync, 3 plain arithmetic",

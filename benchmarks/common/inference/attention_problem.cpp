@@ -152,13 +152,4 @@ void AttentionProblem::check(bool is_causal) const {
   });
 }
 
-Axis named_choice(std::vector<std::string> words, Values tiny, Values small, Values large) {
-  Axis axis = choice(std::move(words));
-  axis.optional = false;
-  axis.tiny = std::move(tiny);
-  axis.small = std::move(small);
-  axis.large = std::move(large);
-  return axis;
-}
-
 }  // namespace assay::inference

@@ -128,8 +128,11 @@ Trial decode(Setup& s) {
 }
 
 void with_models(Declaration variant) {
-  variant
-      .axis("model", named_choice({"tiny", "1b", "8b"}, {0}, {1}, {1, 2}).swept({1, 2}).tested({0}))
+  Axis model = each_of({"tiny", "1b", "8b"}).swept({1, 2}).tested({0});
+  model.tiny = {0};
+  model.small = {1};
+  model.large = {1, 2};
+  variant.axis("model", model)
       .axis("length", sizes(20, usual_length, usual_length)
                           .swept(256, 16_Ki, 4)
                           .tested({1, 1300})
