@@ -20,8 +20,6 @@ FUNCTION Chunk peek(__global const Chunk* from) {
   return chunk;
 }
 #define CAN_BE_MISSING true
-// NVIDIA's OpenCL compiler merges a loop with one that opens it, and can then unroll neither.
-#define KEEP_LOOPS_APART asm volatile("")
 
 #else
 
@@ -29,7 +27,6 @@ FUNCTION void post(__global void* to, uint word) { *(__global uint*)to = word; }
 FUNCTION uint peek_word(__global const void* from) { return *(__global const uint*)from; }
 FUNCTION Chunk peek(__global const Chunk* from) { return *from; }
 #define CAN_BE_MISSING false
-#define KEEP_LOOPS_APART
 
 #endif
 

@@ -6,6 +6,7 @@
 #define VECTORS 1
 #define VECTORS_PTR LOCAL_PTR
 #include "handover.h"
+#include "nvidia_optimiser.h"
 #include "nvidia_shuffle.h"
 #include "weights.h"
 
@@ -59,7 +60,7 @@ typedef struct {
 // its loads are under way at once, and turns that every worker has need no test.
 #define SHARE(most) (((most) + WORKERS - 1) / WORKERS)
 #if WORKERS > 1
-#define FOR_OWN(at, count, most)                                                   \
+#define FOR_OWN(at, count, most)                                                     \
   UNROLL for (uint turn = 0, at = WORKER; turn < SHARE(most); ++turn, at += WORKERS) \
     if (turn < (count) / WORKERS || at < (count))
 #else
@@ -74,7 +75,7 @@ typedef struct {
     UNROLL for (uint i = 0; i < run; ++i) own[turn * run + i] = peek(from + at * run + i);            \
   }                                                                                                   \
   for (bool was_missing = CAN_BE_MISSING; was_missing;) {                                             \
-    KEEP_LOOPS_APART;                                                                                 \
+    KEEP_LOOPS_APART();                                                                               \
     was_missing = false;                                                                              \
     FOR_OWN(at, runs, most) was_missing |= peek_again(own + turn * run, from + at * run, run, 1);     \
   }

@@ -89,7 +89,8 @@ void decode(__global uint* token, __global const Block* layers, __global const B
   take_registers();
   forget_last_token(&feed, parts, STATE);
   LOCAL_PTR Workspace* space = &shared->step.space;
-  UNROLL_BY(1) for (uint layer = 0; layer < LAYERS; ++layer) {
+  UNROLL_BY(1) for (uint done = 0; done < LAYERS; ++done) {
+    const uint layer = opaque(done);
     __global const Block* weights = layers + layer * LAYER_BLOCKS;
     prefetch_cache(layer, STATE);
     make_heads(space, &feed, matrix_of(weights, TO_HEADS), layer, STATE);
