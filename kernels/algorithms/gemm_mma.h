@@ -4,16 +4,6 @@
 #include "gemm_sums.h"
 #include "nvidia_mma.h"
 
-FUNCTION void add_block_product(Sum sums[4], const Word* a, const Word* b) {
-#if HAS_SHORT_SUMS
-  Sum partial[4] = {0};
-  mma_16x8(partial, a, b);
-  UNROLL for (int i = 0; i < 4; ++i) sums[i] += partial[i];
-#else
-  mma_16x8(sums, a, b);
-#endif
-}
-
 // The slices are the swizzled rows of A, and of the transpose of B, for the whole tile.
 FUNCTION void multiply_slice(Sum sums[2 * PAIRS], Corner patch, LOCAL_PTR const uchar* a_slice,
                              LOCAL_PTR const uchar* b_slice) {

@@ -44,6 +44,17 @@ FUNCTION void mma_16x8(Sum sums[4], const Word a[2 * WORDS], const Word b[WORDS]
 #endif
 }
 
+// The same with all the bits of a sum in every type.
+FUNCTION void add_block_product(Sum sums[4], const Word* a, const Word* b) {
+#if HAS_SHORT_SUMS
+  Sum partial[4] = {0};
+  mma_16x8(partial, a, b);
+  UNROLL for (int i = 0; i < 4; ++i) sums[i] += partial[i];
+#else
+  mma_16x8(sums, a, b);
+#endif
+}
+
 // The operands of one step, from swizzled rows in local memory: 16 rows of A from `rows`, or 8 of
 // the transpose of B. `rows` is a multiple of 8 rows into its array.
 #if OPERANDS == F64

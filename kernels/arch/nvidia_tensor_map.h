@@ -17,6 +17,8 @@ typedef struct ALIGNED(128) {
 FUNCTION void describe_matrix(__global TensorMap* map, __global const void* matrix, uint rows,
                               uint row_bytes, ulong pitch, uint box_rows) {
   for (int i = 0; i < 16; ++i) map->opaque[i] = 0;
+  // The cache then fetches whole lines, which helps rows that start within one. PTX has no name for this field.
+  map->opaque[1] = 2 << 17;
   asm volatile(SM_90A(SET_FIELD("global_address", "b64 [%0], %1")
                       SET_FIELD("rank", "b32 [%0], 1")  // one less than the dimensions
                       SET_FIELD("global_dim", "b32 [%0], 0, %2")

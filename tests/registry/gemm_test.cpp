@@ -84,17 +84,26 @@ KnobValues plan_for(const char* type, const char* m, const char* n, const char* 
       .knobs();
 }
 
+TEST(GemmPlan, HasNoRingForASmallOrAThinOddProduct) {
+  EXPECT_EQ(plan_for("bf16", "128", "128", "128").at("staging"), 2);
+  EXPECT_EQ(plan_for("bf16", "1", "8192", "8191").at("staging"), 2);
+  EXPECT_EQ(plan_for("bf16", "2048", "2048", "2047").at("staging"), 1);
+  EXPECT_EQ(plan_for("bf16", "64", "64", "65536").at("staging"), 1);
+  EXPECT_EQ(plan_for("bf16", "128", "128", "128", {{"splits", 2}}).at("splits"), 2);
+}
+
 TEST(GemmPlan, FollowsTheShape) {
+  const KnobValues ring{{"staging", 1}};
   const KnobValues large = plan_for("bf16", "8192", "8192", "8192");
   EXPECT_EQ(large.at("tile_rows") * large.at("tile_columns"), 128 * 256);
-  const KnobValues small = plan_for("bf16", "256", "256", "256");
+  const KnobValues small = plan_for("bf16", "256", "256", "256", ring);
   EXPECT_LE(small.at("tile_rows") * small.at("tile_columns"), 64 * 32);
   EXPECT_EQ(small.at("splits"), 1);
   EXPECT_GE(plan_for("bf16", "256", "256", "65536").at("splits"), 8);
   EXPECT_EQ(plan_for("bf16", "272", "24576", "8192").at("orientation"), 2);
-  EXPECT_EQ(plan_for("f64", "8", "8192", "8192").at("tile_rows"), 16);
+  EXPECT_EQ(plan_for("f64", "8", "8192", "8192", ring).at("tile_rows"), 16);
   // A thin product would spend most of its time on a padded copy of B.
-  EXPECT_EQ(plan_for("f64", "8", "8192", "8191").at("feed"), 2);
+  EXPECT_EQ(plan_for("f64", "8", "8192", "8191", ring).at("feed"), 2);
   EXPECT_EQ(plan_for("tf32", "8192", "8192", "8191").at("feed"), 1);
 }
 

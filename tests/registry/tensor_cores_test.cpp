@@ -38,8 +38,10 @@ TEST_P(TensorCores, AreRightOnBothPathsInShapesThatNothingDivides) {
       const bool has_wgmma = device->info().compute_capability == 90 && type != "f64";
       EXPECT_EQ(instruction_of(peak), has_wgmma && tuning.overrides.empty() ? "wgmma" : "mma.sync");
       for (const AxisValues& shape : shapes) {
+        Tuning with_ring = tuning;
+        with_ring.overrides["staging"] = 1;
         EXPECT_NO_THROW(
-            run_and_check(*device, prepare_case(*device, "gemm/tensor/" + type, shape, tuning)))
+            run_and_check(*device, prepare_case(*device, "gemm/tensor/" + type, shape, with_ring)))
             << "m=" << shape.at("m").front();
       }
     }
@@ -65,6 +67,30 @@ TEST_P(TensorCores, AreRightWhenTilesAreSplitGatheredOrTransposed) {
   expect_right("f64", "801", "301", "plain", {{"feed", 2}});
   expect_right("f64", "801", "300", "plain", {{"feed", 1}});
   expect_right("f64", "802", "302", "plain", {{"feed", 1}});
+}
+
+TEST_P(TensorCores, AreRightWithNoRingAtEveryAlignment) {
+  if (device->info().compute_capability != 90) GTEST_SKIP() << "needs compute capability 9.0";
+  const auto expect_right = [&](const std::string& type, const char* k, const char* b,
+                                KnobValues knobs) {
+    knobs.insert({"staging", 2});
+    for (const char* m :
+         {"1", "19", "511"}) {  // a thin product's tiles have columns that lie apart
+      const AxisValues shape{{"m", {m}}, {"n", {"301"}}, {"k", {k}}, {"b", {b}}};
+      EXPECT_NO_THROW(run_and_check(
+          *device, prepare_case(*device, "gemm/tensor/" + type, shape, {.overrides = knobs})))
+          << type << " m=" << m << " k=" << k << " b=" << b << " " << text_of(knobs);
+    }
+  };
+  // The shortest rows have no whole chunk.
+  for (const char* k : {"3", "17", "2051", "2054", "2060", "2056", "2064"})
+    expect_right("i8", k, "transposed",
+                 {{"direct_rows", 16}, {"direct_columns", 16}, {"warps", 4}});
+  expect_right("f8", "1001", "transposed", {{"direct_rows", 32}, {"direct_columns", 32}});
+  expect_right("bf16", "1001", "transposed", {{"direct_rows", 8}, {"warps", 16}});
+  expect_right("tf32", "1001", "transposed", {{"warps", 1}});
+  expect_right("f64", "1001", "transposed", {});
+  expect_right("f64", "1001", "plain", {{"direct_columns", 32}});
 }
 
 INSTANTIATE_TEST_SUITE_P(Backends, TensorCores, testing::Values("opencl", "cuda"),

@@ -16,6 +16,10 @@ bool wants_sm90a(const Params& p) {
   return p.knob_or(is_f64(p) ? "copy_path" : "matrix_path", 2) == 1;
 }
 
+bool is_direct(const Params& p) { return p.knob_or("staging", 1) == 2; }
+
+bool has_ring(const Params& p) { return wants_sm90a(p) && !is_direct(p); }
+
 Task::Task(const Params& p)
     : Shape(p),
       row_bytes(k * tensor_cores::type_of(p).bytes),
@@ -105,8 +109,7 @@ constexpr Costs f64_costs{.multiplying = {131, 0.126},
 constexpr double memory_cycles_per_byte = 4.6e-4;
 constexpr Line copying{4500, 1.1e-3};  // by the bytes
 
-/// The time of things that run side by side, and get in each other's way a little.
-double overlapped(double a, double b, double c = 0) {
+double overlapped(double a, double b, double c) {
   const auto fourth = [](double x) { return x * x * x * x; };
   return std::sqrt(std::sqrt(fourth(a) + fourth(b) + fourth(c)));
 }
@@ -170,22 +173,24 @@ Values useful_splits(const Task& task, const Plan& plan) {
   return splits;
 }
 
+Values choices(const Params& p, const char* key, const Values& all) {
+  return p.knob_or(key, 0) == 0 ? all : Values{p.knob(key)};
+}
+
 /// Of those that agree with the knobs so far.
 Plan best_plan(const Params& p) {
   const Task task(p);
-  const auto choices = [&](const char* key, const Values& all) {
-    return p.knob_or(key, 0) == 0 ? all : Values{p.knob(key)};
-  };
   Values widths;
   for (std::size_t columns = 16; columns <= (task.is_f64 ? 160 : 256); columns += 16)
     widths.push_back(columns);
   std::vector<Plan> tilings;
-  for (const std::size_t columns : choices("tile_columns", widths)) {
+  for (const std::size_t columns : choices(p, "tile_columns", widths)) {
     for (const std::size_t rows :
-         choices("tile_rows", task.is_f64 ? Values{16, 32, 64, 128} : Values{64, 128, 192})) {
-      for (const std::size_t feed : choices("feed", can_gather(task) ? Values{1, 2} : Values{1})) {
+         choices(p, "tile_rows", task.is_f64 ? Values{16, 32, 64, 128} : Values{64, 128, 192})) {
+      for (const std::size_t feed :
+           choices(p, "feed", can_gather(task) ? Values{1, 2} : Values{1})) {
         for (const std::size_t orientation :
-             choices("orientation", task.is_f64 ? Values{1} : Values{1, 2})) {
+             choices(p, "orientation", task.is_f64 ? Values{1} : Values{1, 2})) {
           if (is_possible(task, rows, columns))
             tilings.push_back({rows, columns, orientation == 2, feed == 2, 1});
         }
@@ -207,24 +212,36 @@ Plan best_plan(const Params& p) {
 
 template <std::size_t Plan::*field>
 std::size_t planned(const Params& p) {
-  return wants_sm90a(p) ? best_plan(p).*field : 0;
+  return has_ring(p) ? best_plan(p).*field : 0;
+}
+
+std::size_t usual_staging(const Params& p) {
+  const Task task(p);
+  if (!wants_sm90a(p) || !(task.b_transposed || task.is_f64)) return 0;
+  const auto is_given = [&](const char* key) { return p.is_given(key); };
+  const std::array ring_knobs{"tile_columns", "tile_rows", "feed", "orientation", "splits"};
+  if (std::ranges::any_of(ring_knobs, is_given)) return 1;
+  return direct_cycles(p) < estimated_cycles(task, best_plan(p)) ? 2 : 1;
 }
 
 void plan_knobs(Declaration variant) {
   const bool is_wide = variant.benchmark().type == "f64";
   variant
+      .knob("staging", "operands go: 1 through a ring in local memory, 2 straight into registers",
+            one_of({1, 2}), usual_staging)
+      .with(direct_knobs)
       .knob("tile_columns", "columns of C for a group", multiples_of(16, is_wide ? 160 : 256),
             planned<&Plan::columns>)
       .knob("tile_rows", "rows of C for a group",
             is_wide ? powers_of_two(16, 128) : one_of({64, 128, 192}), planned<&Plan::rows>)
       .knob("feed", "what fills the ring: 1 the tensor memory accelerator, 2 a warpgroup",
             one_of({1, 2}), [](const Params& p) -> std::size_t {
-              return !wants_sm90a(p) || !can_gather(Task(p)) ? 0 : best_plan(p).gathers ? 2 : 1;
+              return !has_ring(p) || !can_gather(Task(p)) ? 0 : best_plan(p).gathers ? 2 : 1;
             });
   if (!is_wide) {
     variant.knob("orientation", "tiles are those of: 1 C, 2 its transpose", one_of({1, 2}),
                  [](const Params& p) -> std::size_t {
-                   return !wants_sm90a(p) ? 0 : best_plan(p).transposes ? 2 : 1;
+                   return !has_ring(p) ? 0 : best_plan(p).transposes ? 2 : 1;
                  });
   }
   variant
@@ -235,7 +252,7 @@ void plan_knobs(Declaration variant) {
                    : "192 rows take at most 192 columns; f8 takes at most 128 rows, and beyond 160 "
                      "columns only multiples of 32",
                [](const Params& p) {
-                 return !wants_sm90a(p) ||
+                 return !has_ring(p) ||
                         is_possible(Task(p), p.knob("tile_rows"), p.knob("tile_columns"));
                });
 }

@@ -43,6 +43,20 @@ struct Division {
 
 bool is_f64(const Params& p);
 bool wants_sm90a(const Params& p);
+/// Whether gemm_direct.cl takes the product, and no ring.
+bool is_direct(const Params& p);
+
+/// The time of things that run side by side, and get in each other's way a little.
+double overlapped(double a, double b, double c = 0);
+
+/// The knob's value if it has one yet, and else all of these.
+Values choices(const Params& p, const char* key, const Values& all);
+
+/// PERIOD in gemm_direct.cl.
+std::size_t period_of(const Task& task);
+/// The knobs of gemm_direct.cl, and its estimated time with their defaults.
+void direct_knobs(Declaration variant);
+double direct_cycles(const Params& p);
 
 /// The knobs of a plan. Their defaults are those of the plan with the least estimated time.
 void plan_knobs(Declaration variant);

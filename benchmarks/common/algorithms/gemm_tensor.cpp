@@ -1,4 +1,6 @@
 // Dense matrix multiplication on NVIDIA's tensor cores, by the project's own kernels.
+#include <numeric>
+
 #include "benchmarks/common/algorithms/gemm_plan.hpp"
 #include "benchmarks/common/tensor_cores.hpp"
 
@@ -147,8 +149,36 @@ Trial by_sm90a(Setup& s) {
 }
 
 template <class Sum>
+Trial directly(Setup& s) {
+  const auto problem = tensor_problem<Sum>(s);
+  const auto given = problem.state_narrow(s);
+  const std::size_t rows = s.knob("direct_rows"), columns = s.knob("direct_columns");
+  const auto row_bytes = static_cast<u32>(problem.k * problem.operand_bytes);
+  const std::size_t alignment = std::gcd(row_bytes, 16);
+  const std::size_t period = period_of(Task(s));
+  const auto kernel = s.kernel("gemm_direct.cl", "gemm",
+                               {{"OPERANDS", tensor_cores::type_of(s).macro},
+                                {"TILE_M", rows},
+                                {"TILE_N", columns},
+                                "WARPS",
+                                {"PERIOD", period},
+                                {"ALIGNMENT", alignment},
+                                {"B_TRANSPOSED", problem.b_transposed}});
+  const Grid grid{{ceil_div(problem.m, rows), ceil_div(problem.n, columns * period) * period, 1},
+                  {32 * s.knob("warps"), 1, 1}};
+  return problem.trial(given.c, [=] {
+    kernel(grid, given.c, given.a, given.b, static_cast<u32>(problem.m),
+           static_cast<u32>(problem.n), row_bytes, problem.beta);
+  });
+}
+
+template <class Sum>
 Trial product(Setup& s) {
-  return tensor_cores::by_best_path(s, wants_sm90a(s), by_sm90a<Sum>, by_mma<Sum>);
+  if (!is_direct(s))
+    return tensor_cores::by_best_path(s, wants_sm90a(s), by_sm90a<Sum>, by_mma<Sum>);
+  Trial trial = tensor_cores::by_best_path(s, false, nullptr, directly<Sum>);
+  trial.label = "tensor cores";  // for this shape, mma.sync is no second best
+  return trial;
 }
 
 void tile_knobs(Declaration variant) {
