@@ -25,4 +25,11 @@ inline bool has_many_registers(const Params& p) { return p.info().compute_capabi
 
 inline bool has_shuffles(const Params& p) { return p.info().compute_capability >= 70; }
 
+/// Whether a kernel should also do the work of a small launch beside it. That needs NVIDIA's
+/// ordering of memory and costs each group a wait, so it pays up to some `groups_per_unit`.
+inline bool saves_a_launch(const Params& p, std::size_t groups, std::size_t groups_per_unit) {
+  return !p.for_cpu() && p.info().compute_capability >= 70 &&
+         groups <= groups_per_unit * p.info().compute_units;
+}
+
 }  // namespace assay

@@ -5,6 +5,7 @@
 //   GROUP   work-items in a group
 //   ROWS    vectors that a work-item holds
 //   AHEAD   tiles between a group's own and the one that it prefetches
+//   CLEARS  whether the board is left as zeros, which spares a short scan the launch that clears it
 #include "nvidia_global_memory.h"
 #include "scan.h"
 #define WARP_VALUE REAL
@@ -100,4 +101,8 @@ void scan(__global const REAL* restrict in, __global REAL* restrict out, ulong n
       }
     }
   }
+#if CLEARS
+  if (!is_last_to_arrive((__global uint*)(board + 1), &taken)) return;
+  for (uint i = get_local_id(0); i < BOARD_HEADER + 2 * get_num_groups(0); i += GROUP) board[i] = 0;
+#endif
 }

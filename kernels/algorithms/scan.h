@@ -6,14 +6,9 @@
 //   WIDTH          values in a vector
 //   NOTICE_BITS    the bits of a REAL
 //   BOARD_HEADER   notices on the board before the two of each tile
-#include "lookback_board.h"
+#include "posted_sums.h"
 
 typedef VECTOR(REAL, WIDTH) Pack;
-
-typedef union {
-  REAL sum;
-  Notice bits;
-} Sum;
 
 // The board starts with the counter of tiles, which has a cache line to itself.
 FUNCTION __global Notice* own_sum_of(__global Notice* board, uint tile) {
@@ -21,13 +16,6 @@ FUNCTION __global Notice* own_sum_of(__global Notice* board, uint tile) {
 }
 FUNCTION __global Notice* running_sum_of(__global Notice* board, uint tile) {
   return own_sum_of(board, tile) + 1;
-}
-
-// The bits are inverted, so the one sum that would read as "not yet" is a NaN; another stands in.
-FUNCTION void post_sum(__global Notice* place, REAL sum) {
-  Sum posted;
-  posted.sum = sum;
-  post(place, ~posted.bits == 0 ? 1 : ~posted.bits);
 }
 
 FUNCTION REAL sum_of(__global const REAL* values, uint packs) {
@@ -43,8 +31,6 @@ typedef enum { NOTHING_YET, OWN_SUM, RUNNING_SUM } Posted;
 // The most that a tile has posted so far.
 FUNCTION Posted peek_sum(__global Notice* board, uint tile, REAL* sum) {
   const Notice own = peek(own_sum_of(board, tile)), running = peek(running_sum_of(board, tile));
-  Sum seen;
-  seen.bits = ~(running != 0 ? running : own);
-  *sum = seen.sum;
+  *sum = sum_in(running != 0 ? running : own);
   return running != 0 ? RUNNING_SUM : own != 0 ? OWN_SUM : NOTHING_YET;
 }

@@ -44,6 +44,20 @@ FUNCTION void count_around(__global uint* counter, uint period) {
   asm volatile("red.relaxed.gpu.global.inc.u32 [%0], %1;" ::"l"(counter), "r"(period - 1) : "memory");
 }
 
+// True in the last group of a launch to get here, which then sees what all have written before. The whole
+// group calls it. `counter` is 0 before and after the launch.
+FUNCTION bool is_last_to_arrive(__global uint* counter, LOCAL_PTR uint* earlier) {
+  const uint last = (uint)get_num_groups(0) - 1;
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (get_local_id(0) == 0) {
+    uint count;
+    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(count) : "l"(counter), "r"(last) : "memory");
+    *earlier = count;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  return *earlier == last;
+}
+
 FUNCTION void await_count(__global const uint* counter, uint count) {
   uint seen;
   do {

@@ -3,7 +3,13 @@
 // A row that goes on beyond its tile leaves a carry, which a second kernel adds.
 //
 //   SPAN    on a GPU, 32 less than GROUP * ITEMS, so that the loads can start on a cache line
+//
+// With POSTS_CARRIES, `carries` is a board of notices, and there is no second kernel.
 #include "csr.h"
+#if POSTS_CARRIES
+#define NOTICE_BITS (8 * REAL_BYTES)
+#include "posted_sums.h"
+#endif
 
 // first_rows[t] is the row in which tile t starts.
 KERNEL void find_tiles(COUNTED_PARAMETERS, __global uint* first_rows, uint rows, __global const uint* offsets) {
@@ -44,8 +50,13 @@ FUNCTION Stretch within(Tile tile, Stretch stretch) {
 }
 
 FUNCTION void store_sum(REAL sum, uint row, Tile tile, __global REAL* y, __global REAL* carries) {
+#if POSTS_CARRIES
+  if (row == tile.last_row) return post_sum((__global Notice*)carries + tile.index, sum);
+#endif
   *(row < tile.last_row ? y + row : carries + tile.index) = sum;
 }
+
+FUNCTION uint first_tile_of(uint row, __global const uint* offsets) { return (offsets[row] + row) / SPAN; }
 
 // The tile in which a row ends adds what the tiles before it have of that row.
 KERNEL void add_carries(__global REAL* restrict y, __global const REAL* restrict carries,
@@ -55,6 +66,6 @@ KERNEL void add_carries(__global REAL* restrict y, __global const REAL* restrict
   const uint row = first_rows[tile];
   if (first_rows[tile + 1] == row) return;
   REAL sum = y[row];
-  UNROLL_BY(16) for (uint t = (offsets[row] + row) / SPAN; t < tile; ++t) sum += carries[t];
+  UNROLL_BY(16) for (uint t = first_tile_of(row, offsets); t < tile; ++t) sum += carries[t];
   y[row] = sum;
 }

@@ -16,13 +16,16 @@ class TwoPass {
         span_(round_up(ceil_div(n, s.knob("sum_groups")),
                        group_ * s.knob("sum_loads") * vector_width(s))),
         partial_sums_(s.scratch<Real>(ceil_div(n, span_))),
+        is_one_launch_(partial_sums_.size() > 1 && saves_a_launch(s, partial_sums_.size(), 12)),
+        finished_(s.table<u32>({0})),
         kernel_(compile(s)) {}
 
   /// Queues sum[0] = in[0] + ... + in[n - 1].
   void operator()(const Buffer<Real>& in, const Buffer<Real>& sum) const {
     const std::size_t groups = partial_sums_.size();
-    kernel_(Grid::of_groups(groups, group_), in, groups == 1 ? sum : partial_sums_, in.size(),
-            span_);
+    const Grid grid = Grid::of_groups(groups, group_);
+    if (is_one_launch_) return kernel_(grid, in, partial_sums_, in.size(), span_, sum, finished_);
+    kernel_(grid, in, groups == 1 ? sum : partial_sums_, in.size(), span_);
     if (groups > 1) kernel_(Grid::of_groups(1, group_), partial_sums_, sum, groups, groups);
   }
 
@@ -30,13 +33,15 @@ class TwoPass {
   Kernel compile(Setup& s) const {
     s.needs_group_size(group_);
     return s.kernel(
-        "reduction.cl", "reduce",
+        "reduction.cl", is_one_launch_ ? "reduce_wholly" : "reduce",
         {{"GROUP", group_}, {"LOADS", s.knob("sum_loads")}, {"WIDTH", vector_width(s)}});
   }
 
   std::size_t group_;
   std::size_t span_;  ///< the values that one group sums
   Buffer<Real> partial_sums_;
+  bool is_one_launch_;
+  Buffer<u32> finished_;
   Kernel kernel_;
 };
 

@@ -11,7 +11,7 @@ Grid grid_for(const Params& p, std::size_t n) {
   return Grid::of_groups(ceil_div(n, tile_size(p)), group_size(p));
 }
 
-Kernel compile(Setup& s) {
+Kernel compile(Setup& s, bool clears) {
   Defines defines{{"NOTICE_BITS", 8 * s.element_bytes()},
                   {"BOARD_HEADER", board_header},
                   {"ROWS", s.knob("scan_rows")},
@@ -19,6 +19,7 @@ Kernel compile(Setup& s) {
   if (s.for_cpu()) return s.kernel("scan_serial.cl", "scan", defines);
   s.needs_group_size(group_size(s));
   defines.emplace_back("GROUP", group_size(s));
+  defines.emplace_back("CLEARS", clears);
   // Further ahead than this, a tile is evicted again before its turn.
   defines.emplace_back("AHEAD", s.info().cache_bytes / 24 / (tile_size(s) * s.element_bytes()));
   return s.kernel("scan.cl", "scan", defines);

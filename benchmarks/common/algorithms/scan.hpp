@@ -10,7 +10,7 @@ inline constexpr std::size_t board_header = 32;
 
 /// A group for each tile of n values.
 Grid grid_for(const Params& p, std::size_t n);
-Kernel compile(Setup& s);
+Kernel compile(Setup& s, bool clears);
 
 /// Scans n values in one launch.
 template <class Real>
@@ -18,9 +18,10 @@ class SinglePass {
  public:
   SinglePass(Setup& s, std::size_t n)
       : grid_(grid_for(s, n)),
-        board_(s.buffer<Real>(board_header + 2 * grid_.groups[0])),
+        clears_(saves_a_launch(s, grid_.groups[0], 5)),
+        board_(clears_ ? s.table(std::vector<Real>(board_size())) : s.buffer<Real>(board_size())),
         zero_(s.table<Real>({0})),
-        kernel_(compile(s)) {}
+        kernel_(compile(s, clears_)) {}
 
   /// Queues out[i] = offset + in[0] + ... + in[i], for two different buffers.
   void operator()(const Buffer<Real>& in, const Buffer<Real>& out, Real offset = 0) const {
@@ -33,13 +34,15 @@ class SinglePass {
   }
 
  private:
+  std::size_t board_size() const { return board_header + 2 * grid_.groups[0]; }
   void launch(const Buffer<Real>& in, const Buffer<Real>& out, const Buffer<Real>& stored_offset,
               Real offset) const {
-    board_.zero();
+    if (!clears_) board_.zero();
     kernel_(grid_, in, out, in.size(), board_, stored_offset, offset);
   }
 
   Grid grid_;
+  bool clears_;  ///< whether the kernel leaves the board as zeros
   Buffer<Real> board_, zero_;
   Kernel kernel_;
 };

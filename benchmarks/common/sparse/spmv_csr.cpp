@@ -19,15 +19,18 @@ struct Tiling {
   const Program* program;
   std::size_t span, group;
   std::size_t groups = 0;  ///< if not one for each tile
+  bool posts_carries = false;
 };
 
-Tiling plain_tiling(Setup& s) {
+Tiling plain_tiling(Setup& s, const sparse::Pattern& pattern) {
   if (s.for_cpu()) return {&compile(s, "spmv_csr_serial.cl", {{"SPAN", 16_Ki}}), 16_Ki, 1};
   const std::size_t group = s.knob("group"), entries = group * s.knob("items");
   s.needs_local_memory(
       static_cast<double>((entries + group) * s.element_bytes() + ceil_div(entries, 4)));
-  return {&compile(s, "spmv_csr.cl", {"GROUP", "ITEMS", {"SPAN", entries - 32}}), entries - 32,
-          group};
+  const std::size_t span = entries - 32;
+  const bool posts = saves_a_launch(s, ceil_div(pattern.rows + pattern.entries, span), 8);
+  return {&compile(s, "spmv_csr.cl", {"GROUP", "ITEMS", {"SPAN", span}, {"POSTS_CARRIES", posts}}),
+          span, group, 0, posts};
 }
 
 Tiling hot_tiling(Setup& s, std::size_t hot) {
@@ -44,7 +47,8 @@ Method method_of(Setup& s, const Problem<Real>& p, const Tiling& tiling,
   const auto steps = static_cast<u32>(p.pattern.rows + p.pattern.entries);
   const std::size_t tiles = ceil_div(steps, tiling.span);
   const auto first_rows = s.buffer<u32>(tiles + 1);
-  const auto carries = s.scratch<Real>(tiles);
+  const bool posts = tiling.posts_carries;
+  const auto carries = posts ? s.table(std::vector<Real>(tiles)) : s.scratch<Real>(tiles);
   const Program& program = *tiling.program;
   const sparse::CountedKernel find_tiles(s, program, "find_tiles");
   const Grid grid = Grid::of_groups(tiling.groups > 0 ? tiling.groups : tiles, tiling.group);
@@ -54,7 +58,7 @@ Method method_of(Setup& s, const Problem<Real>& p, const Tiling& tiling,
           [=, multiply = program.kernel("multiply"), add_carries = program.kernel("add_carries")] {
             multiply(grid, p.y, carries, first_rows, steps, p.rows(), p.offsets, p.columns,
                      p.values, p.x, hot_columns);
-            if (tiles > 1)
+            if (tiles > 1 && !posts)
               add_carries(Grid::covering(tiles), p.y, carries, first_rows, static_cast<u32>(tiles),
                           p.offsets);
           }};
@@ -91,7 +95,7 @@ Method with_hot_columns(Setup& s, const Problem<Real>& p, std::size_t hot, const
 
 template <class Real>
 Method in_tiles(Setup& s, const Problem<Real>& p) {
-  Method plain = method_of(s, p, plain_tiling(s), s.buffer<u32>(0));
+  Method plain = method_of(s, p, plain_tiling(s, p.pattern), s.buffer<u32>(0));
   // Odd, so that columns a power of two apart get different places. A tag has 16 bits.
   const std::size_t hot = (s.knob_or("hot_kib", 1) - 1) * kibi / (sizeof(Real) + 2) | 1;
   const bool may_pay = hot > 1 && p.x.size() > 4 * hot && p.x.size() / hot < 64_Ki &&
