@@ -92,6 +92,18 @@ FUNCTION Entrant group_best(Entrant own, LOCAL_PTR Entrant* winner) {
   return *winner;
 }
 
+// The best of the chunks that this work-item looks after.
+FUNCTION Entrant own_best_chunk(__global const uint* minima, uint chunks) {
+  Entrant best = {NONE, 0};
+  for (uint batch = get_local_id(0); batch < chunks; batch += IN_FLIGHT * SELECT_GROUP) {
+    UNROLL for (uint i = 0; i < IN_FLIGHT; ++i) {
+      const uint c = batch + i * SELECT_GROUP;
+      enter(&best, c < chunks ? minima[c] : NONE, c);
+    }
+  }
+  return best;
+}
+
 // One group. Ties go to the lower index. Each chunk's minimum ends as that of its other records.
 KERNEL_FOR(SELECT_GROUP, 1, 1)
 void select_nearest(__global ulong* restrict indices, __global float* restrict out,
@@ -101,25 +113,20 @@ void select_nearest(__global ulong* restrict indices, __global float* restrict o
   const uint id = get_local_id(0), chunks = (n + CHUNK - 1) / CHUNK;
   ulong next_index = 0;
   uint last_bits = 0;
+  Entrant own = own_best_chunk(minima, chunks);
   for (uint rank = 0; rank < k; ++rank) {
-    Entrant own = {NONE, 0};
-    for (uint batch = id; batch < chunks; batch += IN_FLIGHT * SELECT_GROUP) {
-      UNROLL for (uint i = 0; i < IN_FLIGHT; ++i) {
-        const uint c = batch + i * SELECT_GROUP;
-        enter(&own, c < chunks ? minima[c] : NONE, c);
-      }
-    }
     const Entrant chunk = group_best(own, &winner);
 
-    // This work-item's nearest two of the records that have not been taken yet.
+    // This work-item's nearest two of the records that have not been taken yet. Those that tie with the
+    // last one taken are gone if they lie before `first_tie`.
     const ulong start = (ulong)chunk.place * CHUNK;
+    const uint count = min(n - start, (ulong)CHUNK), first_tie = clamp(next_index, start, start + CHUNK) - start;
     Entrant first = {NONE, 0};
     uint second = NONE;
     UNROLL_BY(8) for (uint i = 0; i < CHUNK / SELECT_GROUP; ++i) {
       const uint place = id + i * SELECT_GROUP;
-      const ulong index = start + place;
-      uint bits = as_uint(squared_distance_of(records, index < n ? index : 0));
-      if (index >= n || bits < last_bits || (bits == last_bits && index < next_index)) bits = NONE;
+      uint bits = as_uint(squared_distance_of(records + 2 * start, min(place, count - 1)));
+      if (place >= count || bits < last_bits + (place < first_tie)) bits = NONE;
       second = min(second, max(first.bits, bits));
       enter(&first, bits, place);
     }
@@ -133,6 +140,7 @@ void select_nearest(__global ulong* restrict indices, __global float* restrict o
       minima[chunk.place] = remaining;
       indices[rank] = next_index - 1;
       out[rank] = sqrt(as_float(nearest.bits));
+      if (rank + 1 < k) own = own_best_chunk(minima, chunks);
     }
   }
 }

@@ -12,7 +12,7 @@ using Md = OnEachBackend;
 TEST_P(Md, LennardJonesPairsAttractAsPublished) {
   // Atom 0 lists atom 1, at r = 1; 1 lists 2, at r = 2; and 2 lists 3, exactly at the cutoff.
   const auto positions =
-      uploaded_buffer<float>(*device, {0, 0, 0, 0, 1, 0, 0, 0, 1, 2, 0, 0, 1, 2, 4, 0});
+      uploaded_buffer<float>(*device, {0, 0, 1, 0, 1, 2, 1, 2, /* z */ 0, 0, 0, 4});
   const auto lists = uploaded_buffer<std::uint32_t>(*device, {1, 2, 3, 0});
   const Buffer<float> forces(*device, 16);
   const Defines defines{{"REAL", "float"}, {"NEIGHBOURS", 1}, {"BATCH", 1}, {"GROUP", 4}};

@@ -7,7 +7,7 @@
 
 namespace assay::md {
 
-constexpr std::size_t components = 4;  // of a position or a force; the last is padding
+constexpr std::size_t components = 4;  // of a force or a CPU's position; the last is padding
 
 struct Force {
   std::array<double, components> sum{};
@@ -92,17 +92,19 @@ std::pair<Kernel, Grid> compile(Setup& s, std::size_t n) {
 template <class Real>
 Trial lennard_jones(Setup& s) {
   const std::size_t n = s.size("n");
-  const auto positions = s.input<Real>({n, components});
+  const auto positions = s.input<Real>({n, s.for_cpu() ? components : 3});
   const auto lists = s.input<u32>({neighbour_count, n});
   const auto forces = s.output<Real>({n, components});
   s.needs_host_memory(bytes_of<Force>(n) + bytes_of<Position>(n));
   const auto [kernel, grid] = compile(s, n);
 
   const Lattice lattice(n);
-  fill(positions, [&](std::size_t i) {
-    const std::size_t axis = i % components;
-    return static_cast<Real>(axis < 3 ? lattice.positions()[i / components][axis] * length_unit
-                                      : 0);
+  const auto coordinate = [&](std::size_t atom, std::size_t axis) {
+    return static_cast<Real>(axis < 3 ? lattice.positions()[atom][axis] * length_unit : 0);
+  };
+  fill(positions, [&, is_padded = s.for_cpu()](std::size_t i) {
+    if (is_padded) return coordinate(i / components, i % components);
+    return i < 2 * n ? coordinate(i / 2, i % 2) : coordinate(i - 2 * n, 2);
   });
   const auto reference = upload_lists(lattice, lists);
   const auto expected = [=](std::size_t i) {
