@@ -1,23 +1,15 @@
 // The RMS norm and the softmax of each row of a matrix in bf16. A team of work-items takes a row.
 //
-//   GROUP   work-items in a group
-//   TEAM    those for a row; a power of two that divides GROUP
-//   WIDTH   values in one access: 1, 2, 4, 8 or 16. It divides a row's length
-//   PAIRS   half of that
-//   HELD    packs that a work-item keeps in registers; 0 to read the row again for each pass
+//   GROUP     work-items in a group
+//   TEAM      those for a row; a power of two that divides GROUP
+//   WIDTH     values in a pack, which is one access: 8 or 16
+//   PAIRS     half of that
+//   PADDING   values after a row that fill its last pack.
+//   HELD      packs that a work-item keeps in registers; 0 to read the row again for each pass
 #include "narrow.h"
 #include "nvidia_shuffle.h"
 
 typedef VECTOR(float, WIDTH) Values;
-
-#if WIDTH == 1
-
-typedef bf16 Pack;
-#define widened float_of_bf16
-#define rounded bf16_of
-
-#else
-
 typedef VECTOR(uint, PAIRS) Pack;
 
 // The even columns come first, which spares a CPU from shuffling them.
@@ -37,14 +29,23 @@ FUNCTION Pack rounded(Values values) {
   return pack;
 }
 
-#endif
-
 typedef struct {
   size_t start;  // in packs
   uint packs;    // 0 for a team beyond the last row, which still comes to the barriers
   __global const Pack* in;
+  float neutral;  // what the padding reads as
   Pack held[HELD > 0 ? HELD : 1];
 } Row;
+
+FUNCTION Pack pack_at(const Row* row, uint at) {
+  Pack pack = row->in[at];
+  if (PADDING == 0 || at + 1 < row->packs) return pack;
+  UNROLL for (uint i = (WIDTH - PADDING) / 2; i < PAIRS; ++i) {
+    const float first = 2 * i < WIDTH - PADDING ? first_bf16(LANE(uint, pack, i)) : row->neutral;
+    LANE(uint, pack, i) = bf16_pair(first, row->neutral);
+  }
+  return pack;
+}
 
 #define MEMBER ((uint)get_local_id(0) % TEAM)
 #if HELD > 0
@@ -53,16 +54,17 @@ typedef struct {
 #define OWN_VALUES(row) widened((row).held[turn])
 #else
 #define FOR_OWN_PACKS(row) UNROLL_BY(4) for (uint at = MEMBER; at < (row).packs; at += TEAM)
-#define OWN_VALUES(row) widened((row).in[at])
+#define OWN_VALUES(row) widened(pack_at(&(row), at))
 #endif
 
-FUNCTION void open_row(Row* row, __global const Pack* in, ulong rows, uint n) {
+FUNCTION void open_row(Row* row, __global const Pack* in, ulong rows, uint n, float neutral) {
   const size_t index = get_global_id(0) / TEAM;
-  row->packs = index < rows ? n / WIDTH : 0;
+  row->packs = index < rows ? (n + PADDING) / WIDTH : 0;
   row->start = index * row->packs;
   row->in = in + row->start;
+  row->neutral = neutral;
 #if HELD > 0
-  FOR_OWN_PACKS(*row) row->held[turn] = row->in[at];
+  FOR_OWN_PACKS(*row) row->held[turn] = pack_at(row, at);
 #endif
 }
 
@@ -98,7 +100,7 @@ void rms_norm(__global Pack* restrict out, __global const Pack* restrict in, __g
               ulong rows, uint n, float least_square) {
   LOCAL float scratch[GROUP];
   Row row;
-  open_row(&row, in, rows, n);
+  open_row(&row, in, rows, n, 0);
   Values squares = 0.0f;
   FOR_OWN_PACKS(row) squares += OWN_VALUES(row) * OWN_VALUES(row);
   const float factor = rsqrt(over_team(squares, false, scratch) / n + least_square);
@@ -111,7 +113,7 @@ KERNEL_FOR(GROUP, 1, 0)
 void softmax(__global Pack* restrict out, __global const Pack* restrict in, ulong rows, uint n) {
   LOCAL float scratch[2][GROUP];
   Row row;
-  open_row(&row, in, rows, n);
+  open_row(&row, in, rows, n, -INFINITY);
   Values tops = -INFINITY, totals = 0.0f;
   FOR_OWN_PACKS(row) tops = fmax(tops, OWN_VALUES(row));
   const float top = over_team(tops, true, scratch[0]);
