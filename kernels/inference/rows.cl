@@ -23,10 +23,16 @@ FUNCTION Values widened(Pack pack) {
 }
 
 FUNCTION Pack rounded(Values values) {
+#if COMPUTE_CAPABILITY >= 80
   Pack pack;
   UNROLL for (uint i = 0; i < PAIRS; ++i)
     LANE(uint, pack, i) = bf16_pair(LANE(float, values, i), LANE(float, values, PAIRS + i));
   return pack;
+#else
+  // A compiler for a CPU would not put the pairs together into vectors. No value here is a NaN.
+  const union { Values values; Pack bits[2]; } halves = {values};
+  return WITHOUT_LOW_BITS(halves.bits[0], 16) | WITHOUT_LOW_BITS(halves.bits[1], 16) << 16;
+#endif
 }
 
 typedef struct {
@@ -70,10 +76,15 @@ FUNCTION void open_row(Row* row, __global const Pack* in, ulong rows, uint n, fl
 
 FUNCTION float joined(float a, float b, bool is_maximum) { return is_maximum ? fmax(a, b) : a + b; }
 
+FUNCTION float over_lanes(Values values, bool is_maximum) {
+  float all = LANE(float, values, 0);
+  UNROLL for (uint i = 1; i < WIDTH; ++i) all = joined(all, LANE(float, values, i), is_maximum);
+  return all;
+}
+
 // The sum or the maximum of all the values that a team has.
 FUNCTION float over_team(Values values, bool is_maximum, LOCAL_PTR float scratch[GROUP]) {
-  float own = LANE(float, values, 0);
-  UNROLL for (uint i = 1; i < WIDTH; ++i) own = joined(own, LANE(float, values, i), is_maximum);
+  float own = over_lanes(values, is_maximum);
   const uint id = get_local_id(0);
 #if HAS_SHUFFLES && GROUP >= 32
   UNROLL for (uint step = 1; step < TEAM && step < 32; step *= 2)
@@ -107,7 +118,7 @@ void rms_norm(__global Pack* restrict out, __global const Pack* restrict in, __g
   FOR_OWN_PACKS(row) out[row.start + at] = rounded(OWN_VALUES(row) * factor * widened(gains[at]));
 }
 
-FUNCTION Values exp_below(Values x, float top) { return native_exp2((x - top) * M_LOG2E_F); }
+#define EXP_BELOW(x, top) native_exp2(((x) - (top)) * M_LOG2E_F)
 
 KERNEL_FOR(GROUP, 1, 0)
 void softmax(__global Pack* restrict out, __global const Pack* restrict in, ulong rows, uint n) {
@@ -115,9 +126,23 @@ void softmax(__global Pack* restrict out, __global const Pack* restrict in, ulon
   Row row;
   open_row(&row, in, rows, n, -INFINITY);
   Values tops = -INFINITY, totals = 0.0f;
+#if HELD == 0 && TEAM > 1
+  // Such a row may have left a GPU's cache before the next pass, so one pass finds both.
+  float own_top = -INFINITY;
+  FOR_OWN_PACKS(row) {
+    const float new_top = fmax(own_top, over_lanes(OWN_VALUES(row), true));
+    totals *= EXP_BELOW(own_top, new_top);
+    totals += EXP_BELOW(OWN_VALUES(row), new_top);
+    own_top = new_top;
+  }
+  tops = own_top;
+  const float top = over_team(tops, true, scratch[0]);
+  totals *= EXP_BELOW(own_top, top);
+#else
   FOR_OWN_PACKS(row) tops = fmax(tops, OWN_VALUES(row));
   const float top = over_team(tops, true, scratch[0]);
-  FOR_OWN_PACKS(row) totals += exp_below(OWN_VALUES(row), top);
+  FOR_OWN_PACKS(row) totals += EXP_BELOW(OWN_VALUES(row), top);
+#endif
   const float factor = 1 / over_team(totals, false, scratch[1]);
-  FOR_OWN_PACKS(row) out[row.start + at] = rounded(exp_below(OWN_VALUES(row), top) * factor);
+  FOR_OWN_PACKS(row) out[row.start + at] = rounded(EXP_BELOW(OWN_VALUES(row), top) * factor);
 }

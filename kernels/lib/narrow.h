@@ -23,9 +23,8 @@ typedef signed char i8;
 #define NARROW_float (float)
 #define NARROW_double (double)
 
-FUNCTION uint without_low_bits(uint bits, int dropped) {
-  return (bits + (1U << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;
-}
+// Of a uint, or a vector of them.
+#define WITHOUT_LOW_BITS(bits, dropped) (((bits) + ((1U << ((dropped) - 1)) - 1) + ((bits) >> (dropped) & 1U)) >> (dropped))
 
 FUNCTION bool is_nan_bits(uint bits) { return (bits & 0x7fffffff) > 0x7f800000; }
 
@@ -37,7 +36,7 @@ FUNCTION uint bf16_pair(float first, float second) {
   return convert_to_bf16_pair(first, second);
 #else
   const uint a = as_uint(first), b = as_uint(second);
-  return (is_nan_bits(a) ? 0x7fff : without_low_bits(a, 16)) | (is_nan_bits(b) ? 0x7fff : without_low_bits(b, 16)) << 16;
+  return (is_nan_bits(a) ? 0x7fff : WITHOUT_LOW_BITS(a, 16)) | (is_nan_bits(b) ? 0x7fff : WITHOUT_LOW_BITS(b, 16)) << 16;
 #endif
 }
 
@@ -83,7 +82,7 @@ FUNCTION f8 f8_of(float x) {
   const float size = fmin(fabs(x), 448.0f);
   const uint magnitude = is_nan_bits(bits) ? 0x7f
                          : size < 0x1p-6f  ? (uint)rint(size * 0x1p9f)
-                                           : without_low_bits(as_uint(size) - (120 << 23), 20);
+                                           : WITHOUT_LOW_BITS(as_uint(size) - (120 << 23), 20);
   const f8 narrow = {(uchar)(magnitude | (bits >> 24 & 0x80))};
 #endif
   return narrow;
