@@ -5,7 +5,7 @@ assay_library(builtin OBJECT
               SOURCES common/algorithms/stability.cpp USES assay::fixtures)
 assay_glob(builtin_kernels ${kernels}/lib/* ${kernels}/arch/* ${kernels}/algorithms/stability.cl
            ${kernels}/algorithms/fft.cl ${kernels}/algorithms/fft_serial.cl
-           ${kernels}/algorithms/fft_line.h ${kernels}/algorithms/fft_rounds.h)
+           ${kernels}/algorithms/fft_serial.h ${kernels}/algorithms/fft_line.h ${kernels}/algorithms/fft_rounds.h)
 assay_embed_kernels(assay_builtin ${builtin_kernels})
 get_target_property(builtin_sources assay_builtin SOURCES)
 

@@ -26,10 +26,7 @@ FUNCTION Points gather(__global const Point* positions, const uint places[LANES]
   UNROLL for (int i = 0; i < LANES; ++i) {
     LANE(Point, whole[i % 4], i / 4) = *(__global const Point*)((__global const VECTOR(REAL, 2)*)positions + places[i]);
   }
-  unzip_fours(&whole[0], &whole[1]);
-  unzip_fours(&whole[2], &whole[3]);
-  unzip_fours(&whole[0], &whole[2]);
-  unzip_fours(&whole[1], &whole[3]);
+  transpose_fours(whole);
   const Points points = {whole[0], whole[1], whole[2]};
   return points;
 }
@@ -80,13 +77,16 @@ void lennard_jones(__global const Point* restrict positions,
         UNROLL for (int i = 0; i < LANES; ++i) listed[pack][step][i] = place_of(min(from[i], n - 1));
       }
     }
+    // Two batches ahead, which at the end is the start of the next block's lists.
+    const uint ahead = slot + 2 * BATCH;
+    __global const uint* wanted = neighbours + (ulong)(ahead % NEIGHBOURS) * n + ahead / NEIGHBOURS * PACKS * LANES;
     // In one loop, each pair would be a longer chain than the processor can look past.
     Gaps gaps[STRETCH][BATCH];
     UNROLL_BY(1) for (uint begin = 0; begin < packs; begin += STRETCH) {
       const uint end = min(begin + STRETCH, packs);
       UNROLL_BY(1) for (uint pack = begin; pack < end; ++pack) {
         UNROLL for (int step = 0; step < BATCH; ++step) {
-          cpu_prefetch(neighbours + (ulong)(slot + BATCH + step) * n + START(pack));
+          cpu_prefetch(wanted + (ulong)step * n + START(pack));
           gaps[pack - begin][step] = gaps_between(own[pack], gather(positions, listed[pack][step]));
         }
       }

@@ -61,4 +61,12 @@ FUNCTION void unzip_fours(Lanes* a, Lanes* b) {
   }
 #endif
 }
+
+// Transposes each square of four lanes by the four vectors.
+FUNCTION void transpose_fours(Lanes vectors[4]) {
+  unzip_fours(&vectors[0], &vectors[1]);
+  unzip_fours(&vectors[2], &vectors[3]);
+  unzip_fours(&vectors[0], &vectors[2]);
+  unzip_fours(&vectors[1], &vectors[3]);
+}
 #endif

@@ -144,11 +144,44 @@ Trial squares_in_one_launch(Setup& s) {
   });
 }
 
+/// A few squares at a time, so that they stay in a CPU's cache between the passes.
+template <class Real>
+Trial squares_through_strips(Setup& s) {
+  const Problem<Real> problem(s, 2);
+  constexpr std::size_t length = usual_length, strip = length + 9;  // as in fft_serial.h
+  const std::size_t lanes = s.knob("lanes"), row_lanes = std::min<std::size_t>(lanes, 8);
+  const std::size_t at_once = std::min(s.knob("squares"), problem.batch);
+  const auto strips = s.scratch<Real>({at_once, strip, 2 * length});
+  const auto rows = s.kernel("fft_serial.cl", "fft",
+                             {{"LENGTH", length}, {"LANES", row_lanes}, {"COLUMN_LANES", lanes}});
+  const auto columns =
+      s.kernel("fft_serial_columns.cl", "fft", {{"LENGTH", length}, "LANES", "BLOCKS"});
+  const auto row_powers = powers_for_lanes<Real>(s, length, row_lanes);
+  const auto column_powers = powers_for_lanes<Real>(s, length, lanes);
+  const Real sign = sign_of<Real>(problem.direction);
+  const Real scale = scale_of<Real>(problem.direction, length * length);
+  return problem.trial([=, columns_of_item = lanes * s.knob("blocks")] {
+    for (std::size_t first = 0; first < problem.batch; first += at_once) {
+      const std::size_t lines = std::min(at_once, problem.batch - first) * length;
+      rows(Grid::of_groups(lines, 1), problem.in, strips, first * length, row_powers, sign, scale);
+      columns(Grid::of_groups(lines / columns_of_item, 1), strips, problem.out, first,
+              column_powers, sign, scale);
+    }
+  });
+}
+
+/// A row takes four lanes at least, and local memory holds a strip and a little more.
+bool can_take_strips(const Params& p) {
+  return p.for_cpu() && p.knob("lanes") >= 4 &&
+         2 * p.knob("lanes") * (usual_length + 72) * p.element_bytes() <= p.info().local_bytes;
+}
+
 bool is_one_launch(const Params& p) { return p.knob_or("launches", 2) == 1; }
 
 template <class Real>
 Trial squares(Setup& s) {
   if (is_one_launch(s)) return squares_in_one_launch<Real>(s);
+  if (can_take_strips(s)) return squares_through_strips<Real>(s);
   const Problem<Real> problem(s, 2);
   const Transform<Real> along_rows(s, problem.length, Along::rows);
   const Transform<Real> along_columns(s, problem.length, Along::columns);
@@ -183,6 +216,8 @@ ASSAY_WORKLOAD("fft2d/radix8", squares, f32, f64)
     .with(square_axes)
     .knob("lanes", "columns that a work-item transforms together", powers_of_two(1, 16), cpu_lanes)
     .knob("blocks", "such sets of columns for a work-item", powers_of_two(1, 8), {.cpu = 4})
+    .knob("squares", "squares whose rows are taken before their columns", between(1, 1_Ki),
+          [](const Params& p) -> std::size_t { return p.for_cpu() ? p.info().compute_units : 0; })
     .knob("launches", "1 takes each square's columns while it is in the cache, 2 all rows first",
           one_of({1, 2}), usual_launches)
     .knob("columns", "columns for a group", powers_of_two(1, 16), usual_columns)

@@ -40,6 +40,15 @@ Buffer<Real> roots_of_unity(Setup& s, std::size_t length, std::size_t count) {
       2 * count, [&](std::size_t i) { return part_of_root<Real>(i / 2, length, i % 2 == 1); }));
 }
 
+/// The `powers` of fft_serial.h.
+template <class Real>
+Buffer<Real> powers_for_lanes(Setup& s, std::size_t length, std::size_t lanes) {
+  return s.table(tabulate(2 * length, [&](std::size_t i) {
+    const std::size_t vector = i / lanes, id = vector / 16 * lanes + i % lanes;
+    return part_of_root<Real>(id * (vector / 2 % 8), length, vector % 2 == 1);
+  }));
+}
+
 template <class Real>
 class Transform {
  public:
@@ -50,8 +59,9 @@ class Transform {
   /// may be the same buffer.
   void operator()(const Buffer<Real>& in, const Buffer<Real>& out, Direction direction) const {
     const std::size_t lines = in.size() / (2 * length_);
-    plan_.kernel(Grid::of_groups(ceil_div(lines, plan_.lines), plan_.group), in, out, lines,
-                 plan_.roots, sign_of<Real>(direction), scale_of<Real>(direction, length_));
+    plan_.kernel(Grid::of_groups(ceil_div(lines, plan_.lines), plan_.group), in, out,
+                 plan_.is_serial ? 0 : lines, plan_.roots, sign_of<Real>(direction),
+                 scale_of<Real>(direction, length_));
   }
 
  private:
@@ -61,30 +71,15 @@ class Transform {
     std::size_t lines, group;  ///< that a group takes, and its work-items
     Buffer<Real> roots;
     Kernel kernel;
+    bool is_serial = false;  ///< that kernel is told its first line, and not their number
   };
 
   Plan plan_for(Setup& s, Along along) const {
-    if (!s.for_cpu()) return parallel_plan(s, along);
-    const bool is_row = along == Along::rows;
-    const std::size_t lanes =
-        is_row ? std::clamp<std::size_t>(s.info().vector_bytes / sizeof(Real), 4, 8)
-               : s.knob("lanes");
-    const std::size_t lines = is_row ? 1 : lanes * s.knob("blocks");
-    const std::size_t held_lines = is_row ? 2 : lines + 2 * lanes;
-    const bool has_room = held_lines * length_ * complex_bytes <= s.info().local_bytes;
-    return has_room ? serial_plan(s, along, lanes, lines) : parallel_plan(s, along);
-  }
-
-  Plan serial_plan(Setup& s, Along along, std::size_t lanes, std::size_t lines) const {
-    const auto powers = tabulate(2 * length_, [&](std::size_t i) {
-      const std::size_t vector = i / lanes, id = vector / 16 * lanes + i % lanes;
-      return part_of_root<Real>(id * (vector / 2 % 8), length_, vector % 2 == 1);
-    });
-    const Defines defines{{"LENGTH", length_},
-                          {"LANES", lanes},
-                          {"BLOCKS", ceil_div(lines, lanes)},
-                          {"OF_COLUMNS", along == Along::columns}};
-    return {lines, 1, s.table(powers), s.kernel("fft_serial.cl", "fft", defines)};
+    const bool has_room = 2 * length_ * complex_bytes <= s.info().local_bytes;
+    if (!s.for_cpu() || along == Along::columns || !has_room) return parallel_plan(s, along);
+    const std::size_t lanes = std::clamp<std::size_t>(s.info().vector_bytes / sizeof(Real), 4, 8);
+    return {1, 1, powers_for_lanes<Real>(s, length_, lanes),
+            s.kernel("fft_serial.cl", "fft", {{"LENGTH", length_}, {"LANES", lanes}}), true};
   }
 
   Plan parallel_plan(Setup& s, Along along) const {
