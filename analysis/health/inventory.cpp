@@ -51,7 +51,7 @@ void check_runs(const Expectations& wanted, Assessment& assessment) {
           Health::unknown, Trouble::incomplete,
           join_nonempty({devices[run] == 0 ? "no device was tested" : "the run ended early", why},
                         ": "),
-          "", "run it again"});
+          "", devices[run] == 0 ? "see what assay --list-devices says" : "run it again"});
       if (run->ranks.empty()) finding.host = host;
     }
     const double asked_for = numeric_fact(run->context, "assay_expected_devices").value_or(0);
