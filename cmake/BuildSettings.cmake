@@ -13,6 +13,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 option(ASSAY_WERROR "Treat compiler warnings as errors" OFF)
 option(ASSAY_UNITY "Compile many files as one: a faster first build, and slower later ones" ON)
+set(ASSAY_UNITY_BATCH 16 CACHE STRING "How many files; 0 is a whole library")
 option(ASSAY_SANITIZE "Build host code with AddressSanitizer and UBSan" OFF)
 
 # Designated initialisers leave fields out on purpose.

@@ -9,7 +9,8 @@ endmacro()
 # Compiles TARGET's sources in batches, so no two of them may share a file-local name. Headers and
 # templates are most of a build, and a batch reads them once.
 function(assay_compile_in_batches target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${ASSAY_UNITY} UNITY_BUILD_BATCH_SIZE 16)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${ASSAY_UNITY}
+                                             UNITY_BUILD_BATCH_SIZE ${ASSAY_UNITY_BATCH})
 endfunction()
 
 # Has PROGRAM look in the folder of LIBRARY, which it does not link, as it would if it did.

@@ -15,7 +15,7 @@
 namespace assay {
 namespace {
 
-constexpr std::array rules{
+constexpr std::array device_rules{
     out_of_reach,    failed_cases,      raised_flags,  recovery_asked_for,   rising_counters,
     xid_events,      fabric_not_joined, slowdown,      lowered_power_limit,  narrow_bus,
     nvlinks_down,    troubled_past,     not_its_model, slow_multiprocessors, weak_units,
@@ -98,7 +98,7 @@ bool lacks_a_basis(const DeviceHealth& health) {
 
 DeviceHealth examine(const DeviceRecord& device, const Peers& peers, Gaps& gaps) {
   DeviceHealth health{&device};
-  for (DeviceRule* rule : rules)
+  for (DeviceRule* rule : device_rules)
     std::ranges::move(rule(device, peers), std::back_inserter(health.findings));
   survey_speeds(peers, health, gaps);
   if (lacks_a_basis(health)) {
