@@ -92,9 +92,10 @@ void require_range(const sparse::HostMatrix& matrix) {
 
 }  // namespace
 
-const Program& compile(Setup& s, const char* file, Defines defines) {
-  defines.emplace_back("REAL_BYTES", s.element_bytes());
-  return s.program(file, std::move(defines));
+const Program& compile(Setup& s, const char* file, const Defines& defines) {
+  Defines all = defines;
+  all.emplace_back("REAL_BYTES", s.element_bytes());
+  return s.program(file, std::move(all));
 }
 
 template <class Real>

@@ -42,7 +42,7 @@ inline std::size_t units_of(const Params& p) {
 }
 
 /// Compiles one of the kernel files that include csr.h.
-const Program& compile(Setup& s, const char* file, Defines defines = {});
+const Program& compile(Setup& s, const char* file, const Defines& defines = {});
 
 template <class Real>
 Method in_tiles(Setup& s, const Problem<Real>& problem);

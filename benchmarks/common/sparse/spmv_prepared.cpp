@@ -36,8 +36,8 @@ Method in_slices(Setup& s, const Problem<Real>& p, u32 width) {
   const std::size_t slice = s.for_cpu() ? 1 : 64;
   const auto distances = s.buffer<Distance>({round_up(p.rows(), slice), width});
   const auto padded = s.buffer<Real>(distances.size());
-  const Program& program = compile(
-      s, "spmv_ell.cl", {{"DISTANCE", sizeof(Distance) == 2 ? "short" : "int"}, {"SLICE", slice}});
+  const Defines defines{{"DISTANCE", sizeof(Distance) == 2 ? "short" : "int"}, {"SLICE", slice}};
+  const Program& program = compile(s, "spmv_ell.cl", defines);
   const sparse::CountedKernel convert(s, program, "convert");
   return {.prepare =
               [=] {
@@ -78,12 +78,12 @@ Method in_panels(Setup& s, const Problem<Real>& p, const Panels& panels) {
     throw Skip("the matrix is too large for panels");
   const std::size_t group = s.knob_or("panel_group", 1);
   s.needs_group_size(group);
-  const Program& program = compile(s, "spmv_panels.cl",
-                                   {{"GROUP", group},
-                                    {"ITEMS", s.knob_or("panel_items", 1)},
-                                    {"CAPACITY", panels.capacity},
-                                    {"SPLIT", Panels::split},
-                                    {"DEAL", Panels::deal}});
+  const Defines defines{{"GROUP", group},
+                        {"ITEMS", s.knob_or("panel_items", 1)},
+                        {"CAPACITY", panels.capacity},
+                        {"SPLIT", Panels::split},
+                        {"DEAL", Panels::deal}};
+  const Program& program = compile(s, "spmv_panels.cl", defines);
   const std::size_t entries = p.pattern.entries;
   const auto starts = s.buffer<u32>(panels.count * panels.buckets + 1);
   const auto band_starts = s.buffer<u32>(panels.count * panels.bands + 1);
