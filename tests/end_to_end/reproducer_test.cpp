@@ -68,9 +68,10 @@ INSTANTIATE_TEST_SUITE_P(
                             "drop_last_groups"},
                     Failure{"sampled_with_a_border", "stencil2d/tile/f32", "drop_last_groups"},
                     Failure{"sampled_sums", "scan/single_pass/f32", "corrupt_readback"},
+                    // With groups missing, it would follow stray indices and at times crash.
                     Failure{"search_of_many_levels",
                             "bfs/hybrid/matrix:stencil",
-                            "drop_last_groups",
+                            "corrupt_readback",
                             {"--axis=n=27000"}}),
     [](const auto& failure) { return failure.param.title; });
 

@@ -152,7 +152,6 @@ TEST(Checks, GemmNoticesOneSmallErrorAnywhere) {
 }
 
 // The least that a split tile can lose, in a shape whose depth makes the tolerance wide.
-// tolerance.
 TEST(Checks, GemmNoticesOneTileThatLacksOneSlice) {
   Device& device = *default_device("opencl");
   const AxisValues shape{{"m", {"20"}}, {"n", {"80"}}, {"k", {"65536"}}};

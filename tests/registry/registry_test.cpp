@@ -164,6 +164,15 @@ TEST_P(Workload, CompilesWithNvrtc) {
   }
   if (device.modules == 0) GTEST_SKIP() << "no kernel is shared between the back ends";
 }
+
+// The tested shapes are so small that most would take no ring.
+TEST(GemmRing, CompilesWithNvrtcInEveryType) {
+  NvrtcDevice device;
+  for (const std::string type : {"f16", "bf16", "tf32", "f8", "i8", "f64"})
+    EXPECT_NO_THROW(
+        prepare_case(device, "gemm/tensor/" + type, {}, {.overrides = {{"staging", 1}}}));
+  EXPECT_GE(device.modules, 6);
+}
 #endif
 
 // The room is checked first: a case that allocated before reserving would end differently.

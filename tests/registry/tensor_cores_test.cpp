@@ -105,7 +105,7 @@ DeviceInfo card(int capability) {
 TEST(TensorPath, FollowsTheGenerationAndSaysWhenItIsNotTheFastest) {
   for (const int capability : {80, 86, 90, 100, 120}) {
     NullDevice device(card(capability));
-    const Trial trial = prepare_case(device, "gemm/tensor/bf16");
+    const Trial trial = prepare_case(device, "gemm/tensor/bf16", {{"n", {"2048"}}});
     EXPECT_EQ(instruction_of(trial), capability == 90 ? "wgmma" : "mma.sync");
     EXPECT_EQ(trial.label.find("not this card's fastest") != std::string::npos, capability == 100);
     EXPECT_EQ(trial.limit, Limit::tensor_bf16);
@@ -128,8 +128,8 @@ TEST(TensorPath, FallsBackWithANoteIfTheDriversTextIsNotAsExpected) {
       return source;
     }
   } device;
-  for (const char* name : {"flops/tensor/i8", "gemm/tensor/f16"}) {
-    const Trial trial = prepare_case(device, name);
+  for (const Trial& trial : {prepare_case(device, "flops/tensor/i8"),
+                             prepare_case(device, "gemm/tensor/f16", {{"n", {"2048"}}})}) {
     EXPECT_EQ(instruction_of(trial), "mma.sync");
     EXPECT_THAT(trial.label,
                 HasSubstr("not this card's fastest instruction; no sm_90a, since the driver's"));
