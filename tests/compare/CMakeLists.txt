@@ -7,6 +7,7 @@ target_compile_definitions(compare_tests PRIVATE
   ASSAY_COMPARE="$<TARGET_FILE:assay-compare>"
   ASSAY_VERSION="${PROJECT_VERSION}"
   REFERENCE_RESULTS="${PROJECT_SOURCE_DIR}/results"
+  RECORDED_RESULTS="${CMAKE_CURRENT_SOURCE_DIR}/recorded"
   FAKE_BENCHMARK="${CMAKE_CURRENT_SOURCE_DIR}/fake-benchmark.sh"
   REPORT_PROBE="${CMAKE_CURRENT_SOURCE_DIR}/report-probe.js")
 assay_compile_in_batches(compare_tests)

@@ -1,4 +1,4 @@
-// The health rules, on the reference results and on copies of them that have something wrong.
+// The health rules, on real results and on copies of them that have something wrong.
 #include "analysis/json/reader.hpp"
 #include "analysis/result_files.hpp"
 #include "base/text.hpp"
@@ -10,7 +10,9 @@
 namespace assay::compare {
 namespace {
 
-const std::string h100_path = REFERENCE_RESULTS "/nvidia-h100.json";
+// These have no cycles, so they are judged by their rates.
+const std::string h100_path = RECORDED_RESULTS "/h100-without-cycles.json";
+const std::string h200_path = RECORDED_RESULTS "/h200-without-cycles.json";
 const std::string h100_triad = "cuda/stream/triad/f32/n:268435456/manual_time";
 const std::string h100_fma = "cuda/flops/fma/f32/n:8388608/steps:2048/manual_time";
 
@@ -55,9 +57,11 @@ std::string fleet_text(const Runs& runs, const Runs& expected = {}) {
   return printed(describe_fleet(assess(runs, expected)), Format::json);
 }
 
-TEST(HealthRules, TheShippedResultsAreHealthyByTheirRates) {
-  for (const char* file : {"/nvidia-h100.json", "/nvidia-h200.json"}) {
-    const Runs runs = read_runs({REFERENCE_RESULTS + std::string(file)});
+TEST(HealthRules, SoundCardsAreHealthyWithAndWithoutCycles) {
+  const std::string shipped = REFERENCE_RESULTS;
+  for (const std::string& path :
+       {h100_path, h200_path, shipped + "/nvidia-h100.json", shipped + "/nvidia-h200.json"}) {
+    const Runs runs = read_runs({path});
     const Assessment report = assess(runs);
     EXPECT_EQ(report.verdict(), Health::healthy);
     for (const DeviceHealth& card : report.devices) {
@@ -81,7 +85,7 @@ void expect_a_tenth_less_found(const Runs& sound) {
 }
 
 TEST(HealthRules, ATenthLessOfAnyUnitOfAnH200IsFound) {
-  expect_a_tenth_less_found(read_runs({REFERENCE_RESULTS "/nvidia-h200.json"}));
+  expect_a_tenth_less_found(read_runs({h200_path}));
 }
 
 // As recorded, the gauge still reads low in f16's case, and would excuse the loss.
@@ -103,10 +107,10 @@ TEST(HealthRules, ATenthLessThanTheFastestTensorProbesIsFound) {
                            {Limit::tensor_bf16, 975.8e12},
                            {Limit::tensor_f8, 1955e12},
                            {Limit::tensor_i8, 1956.4e12}});
-  expect_found(REFERENCE_RESULTS "/nvidia-h200.json", {{Limit::tensor_f16, 969.9e12},
-                                                       {Limit::tensor_bf16, 970.5e12},
-                                                       {Limit::tensor_f8, 1945e12},
-                                                       {Limit::tensor_i8, 1947.9e12}});
+  expect_found(h200_path, {{Limit::tensor_f16, 969.9e12},
+                           {Limit::tensor_bf16, 970.5e12},
+                           {Limit::tensor_f8, 1945e12},
+                           {Limit::tensor_i8, 1947.9e12}});
 }
 
 TEST(HealthRules, AUnitWithoutABasisIsSaidNotToBeJudged) {

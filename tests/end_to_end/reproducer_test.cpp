@@ -106,8 +106,10 @@ TEST(Reproducer, OfAnIndirectCheckSavesTheOutputsAndDoesNotJudge) {
 }
 
 TEST(Reproducer, JudgesBothKernelsBetweenWhichTheDeviceChooses) {
+  if (default_device("opencl")->info().compute_capability == 90)
+    GTEST_SKIP() << "a kernel that is rewritten for sm_90a has no reproducer";
   const Reproducer reproducer("opencl",
-                              {"--benchmark_filter=spmv/csr/f32/matrix:kronecker", "--axis=n=2000",
+                              {"--benchmark_filter=spmv/csr/f32/matrix:kronecker", "--axis=n=20000",
                                "--tune=shape=gpu,hot_kib=2"},
                               with_fault("fail_builds"));
   EXPECT_TRUE(reproducer.run().out.ends_with("\nright\n"));
