@@ -161,6 +161,9 @@ class HostTrouble : public testing::TestWithParam<Trouble> {};
 
 TEST_P(HostTrouble, IsNeverTheCardsFault) {
   if (std::filesystem::exists("/dev/nvidiactl")) GTEST_SKIP() << "the limits are those of PoCL";
+#ifdef __SANITIZE_ADDRESS__
+  if (GetParam().name.starts_with("few_")) GTEST_SKIP() << "the sanitizers need more themselves";
+#endif
   const std::string command =
       std::string(ASSAY_PROGRAM) +
       " --health --device=opencl:0 --size=tiny --benchmark_filter=triad --timeout=100";
