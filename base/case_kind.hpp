@@ -49,6 +49,9 @@ inline constexpr std::array arithmetic_units{
 constexpr bool is_arithmetic(Limit limit) { return limit >= Limit::f32; }
 constexpr bool is_tensor(Limit limit) { return limit >= Limit::tensor_f16; }
 
+/// In the label of a row that used them. If memory is its limit, nothing else says so.
+inline constexpr const char* on_tensor_cores = "tensor cores";
+
 /// Where a case's data sits, for a case whose speed depends on that.
 enum class Residence {
   memory,        ///< too large for the cache to help, or read once from a cold one

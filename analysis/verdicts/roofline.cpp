@@ -21,12 +21,15 @@ bool shows_memory_bandwidth(const Result& row) {
   return row.role() == Role::ceiling || (row.role() == Role::library && only_moves_bytes);
 }
 
-// A kernel that arithmetic does not limit names no unit, and has that of its type.
+// A kernel that arithmetic does not limit names no unit, and has that of its type. Types that are
+// only for storage, such as i4, are widened to bf16 for tensor cores and else to f32.
 std::string unit_of(const Result& row) {
   const Limit limit = row.limit().value_or(Limit::memory);
   if (is_arithmetic(limit)) return std::string(name_of(limit));
-  const std::string type = CaseName(row.name).type;
-  return type.empty() ? "f32" : type;
+  const Limit of_type = limit_named(CaseName(row.name).type).value_or(Limit::memory);
+  if (is_arithmetic(of_type)) return std::string(name_of(of_type));
+  const bool used_tensor_cores = row.texts["label"].find(on_tensor_cores) != std::string::npos;
+  return std::string(name_of(used_tensor_cores ? Limit::tensor_bf16 : Limit::f32));
 }
 
 // The unit tensor_f16 is measured by flops/tensor/f16, and f16 by flops/fma/f16.

@@ -69,7 +69,7 @@ Trial by_best_path(Setup& s, bool is_wanted, Trial (*by_sm90a)(Setup&), Trial (*
     const bool is_second_best = !is_sm90a && !is_f64 && capability >= 90 && capability < 120;
     trial.limit = type.unit;
     trial.label = is_second_best ? "tensor cores by mma.sync, not this card's fastest instruction"
-                                 : "tensor cores";
+                                 : on_tensor_cores;
     trial.report = [own = trial.report, instruction = is_sm90a && !is_f64 ? "wgmma" : "mma.sync",
                     is_rewritten =
                         is_sm90a && s.info().traits().rewrites_for_sm90a](Figures& figures) {

@@ -53,7 +53,7 @@ Trial narrow(Setup& s) {
       library_trial(s, problem, problem.state_narrow(s),
                     {type, type == CUDA_R_32F ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F});
   trial.limit = tensor_cores::type_of(s).unit;
-  trial.label = "tensor cores";
+  trial.label = on_tensor_cores;
   return trial;
 }
 

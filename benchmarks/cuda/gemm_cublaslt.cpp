@@ -73,7 +73,7 @@ Trial of_bytes(Setup& s) {
         &best.algo, cuda::native(workspace.memory()), workspace_bytes, stream));
   });
   trial.limit = tensor_cores::type_of(s).unit;
-  trial.label = "tensor cores";
+  trial.label = on_tensor_cores;
   return trial;
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "analysis/result_files.hpp"
 #include "analysis/support/wording.hpp"
 #include "tests/compare/synthetic.hpp"
 #include "tools/compare/documents.hpp"
@@ -181,6 +182,29 @@ TEST(ComparePortability, HoldsAKernelAgainstTheUnitThatItUses) {
         portability_of({device_with("x", {row, kernel(400, 99, "opencl/md/v/f64/n:1"), peak})});
     EXPECT_DOUBLE_EQ(both["efficiencies"][0]["efficiency"], 0.8);
     EXPECT_DOUBLE_EQ(both["efficiencies"][1]["efficiency"], 0.8);
+  }
+}
+
+TEST(ComparePortability, HoldsATypeForStorageAgainstTheUnitThatItIsWidenedFor) {
+  const Result peak = stating(timed("opencl/flops/tensor/bf16", 1e9, {{"flops", 2000}}),
+                              Role::ceiling, Limit::tensor_bf16);
+  Result row = stating(kernel(800, 99, "opencl/gemv/v/i4/n:1"), Role::algorithm, Limit::memory);
+  const auto efficiency = [&] {
+    return portability_of({device_with("x", {row, peak})})["efficiencies"][0]["efficiency"];
+  };
+  EXPECT_EQ(efficiency(), 0.8);
+  row.texts.set("label", "tensor cores; one launch");
+  EXPECT_EQ(efficiency(), 0.4);
+}
+
+TEST(ComparePortability, PlacesEveryKernelOfADefaultRunThatCountsBytesOrFlops) {
+  for (const char* file : {"nvidia-h200.json", "pocl-amd-epyc.json"}) {
+    const Json rows =
+        portability_of(read_runs({std::string(REFERENCE_RESULTS "/") + file}))["efficiencies"];
+    EXPECT_GT(rows.size(), 50U);
+    for (const Json& row : rows)
+      EXPECT_TRUE(row["status"] != "no ceiling" || row["note"] == "counts neither bytes nor FLOPs")
+          << row;
   }
 }
 

@@ -177,7 +177,7 @@ Trial product(Setup& s) {
   if (!is_direct(s))
     return tensor_cores::by_best_path(s, wants_sm90a(s), by_sm90a<Sum>, by_mma<Sum>);
   Trial trial = tensor_cores::by_best_path(s, false, nullptr, directly<Sum>);
-  trial.label = "tensor cores";  // for this shape, mma.sync is no second best
+  trial.label = on_tensor_cores;  // for this shape, mma.sync is no second best
   return trial;
 }
 

@@ -63,7 +63,7 @@ Trial decode_attention(Setup& s) {
   return {.work = {.bytes = bytes, .flops = Decoding::queries_for_a_head * bytes},
           .run = [=] { decoding(problem.out, problem.queries, problem.keys, problem.values); },
           .check = [=] { problem.check(false); },
-          .label = uses_tensor_cores(s) ? "tensor cores" : ""};
+          .label = uses_tensor_cores(s) ? on_tensor_cores : ""};
 }
 
 ASSAY_WORKLOAD("attention/decode/bf16", decode_attention)

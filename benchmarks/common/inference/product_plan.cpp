@@ -72,7 +72,7 @@ Trial by_best_launch(Setup& s, Trial (*trial)(Setup&, bool)) {
   if (s.knobs().contains("workers")) s.needs_group_size(s.knob("workers"));
   return tensor_cores::with_sm90a_if_possible(wants_one_launch(s), [&](bool is_resident) {
     Trial made = trial(s, is_resident);
-    made.label = std::string(uses_tensor_cores(s) ? "tensor cores" : "") +
+    made.label = std::string(uses_tensor_cores(s) ? on_tensor_cores : "") +
                  (is_resident ? "; one launch" : "");
     return made;
   });
