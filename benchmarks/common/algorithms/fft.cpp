@@ -171,9 +171,14 @@ Trial squares_through_strips(Setup& s) {
 }
 
 /// A row takes four lanes at least, and local memory holds a strip and a little more.
-bool can_take_strips(const Params& p) {
-  return p.for_cpu() && p.knob("lanes") >= 4 &&
-         2 * p.knob("lanes") * (usual_length + 72) * p.element_bytes() <= p.info().local_bytes;
+bool can_take_strips(const Params& p, std::size_t lanes) {
+  return p.for_cpu() && lanes >= 4 &&
+         2 * lanes * (usual_length + 72) * p.element_bytes() <= p.info().local_bytes;
+}
+
+std::size_t usual_lanes(const Params& p) {
+  const std::size_t wide = 2 * cpu_lanes(p);
+  return has_512_bit_registers(p) && can_take_strips(p, wide) ? wide : cpu_lanes(p);
 }
 
 bool is_one_launch(const Params& p) { return p.knob_or("launches", 2) == 1; }
@@ -181,7 +186,7 @@ bool is_one_launch(const Params& p) { return p.knob_or("launches", 2) == 1; }
 template <class Real>
 Trial squares(Setup& s) {
   if (is_one_launch(s)) return squares_in_one_launch<Real>(s);
-  if (can_take_strips(s)) return squares_through_strips<Real>(s);
+  if (can_take_strips(s, s.knob_or("lanes", 0))) return squares_through_strips<Real>(s);
   const Problem<Real> problem(s, 2);
   const Transform<Real> along_rows(s, problem.length, Along::rows);
   const Transform<Real> along_columns(s, problem.length, Along::columns);
@@ -214,7 +219,8 @@ ASSAY_WORKLOAD("fft/radix8", lines, f32, f64)
 ASSAY_WORKLOAD("fft2d/radix8", squares, f32, f64)
     .describe("Fourier transforms of 512 by 512 complex values, along rows and then columns.")
     .with(square_axes)
-    .knob("lanes", "columns that a work-item transforms together", powers_of_two(1, 16), cpu_lanes)
+    .knob("lanes", "columns that a work-item transforms together", powers_of_two(1, 16),
+          usual_lanes)
     .knob("blocks", "such sets of columns for a work-item", powers_of_two(1, 8), {.cpu = 4})
     .knob("squares", "squares whose rows are taken before their columns", between(1, 1_Ki),
           [](const Params& p) -> std::size_t { return p.for_cpu() ? p.info().compute_units : 0; })
